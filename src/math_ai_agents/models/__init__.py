@@ -1,0 +1,1 @@
+"""MDP, POMDP and game types, and the classic problems."""

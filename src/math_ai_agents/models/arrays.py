@@ -1,0 +1,21 @@
+"""The array types that models and solvers share."""
+
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.intp]
+Bools: TypeAlias = NDArray[np.bool_]
+
+# Small or full tables are NumPy arrays, so that hand-sized problems never import SciPy.
+Matrix: TypeAlias = "Floats | csr_array"
+
+
+def dense(matrix: Matrix) -> Floats:
+    """The matrix as a NumPy array. The caller knows that it is small enough."""
+    return matrix if isinstance(matrix, np.ndarray) else np.asarray(matrix.toarray(), dtype=float)

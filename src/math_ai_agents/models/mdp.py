@@ -1,0 +1,44 @@
+"""A Markov decision process, stored so that memory follows the nonzero transitions."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from math_ai_agents.models.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class MDP:
+    """One row for each *choice*: a state together with an action that it offers.
+
+    Choices are sorted by state, then by action. A state with no choice is terminal and worth 0.
+
+    Attributes:
+        state: The state of each choice.
+        action: The action of each choice.
+        transition: P(next state | choice), choice by next state, with no stored zeros.
+        reward: The expected reward of each choice.
+        discount: Between 0 and 1, both included.
+    """
+
+    state: Ints
+    action: Ints
+    transition: csr_array
+    reward: Floats
+    discount: float
+
+    @property
+    def n_states(self) -> int:
+        return int(self.transition.shape[1])
+
+    @cached_property
+    def first_choice(self) -> Ints:
+        """State s has the choices from `first_choice[s]` up to `first_choice[s + 1]`."""
+        counts = np.bincount(self.state, minlength=self.n_states)
+        return np.concatenate(([0], np.cumsum(counts)))
+
+    @cached_property
+    def terminal(self) -> Bools:
+        return np.asarray(np.diff(self.first_choice) == 0)

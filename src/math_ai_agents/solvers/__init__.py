@@ -1,0 +1,1 @@
+"""Mathematics on arrays. Every solver maximises: costs are passed as negative rewards."""
