@@ -42,3 +42,14 @@ class MDP:
     @cached_property
     def terminal(self) -> Bools:
         return np.asarray(np.diff(self.first_choice) == 0)
+
+    @cached_property
+    def active(self) -> Ints:
+        """The states that are not terminal."""
+        return np.flatnonzero(~self.terminal)
+
+    @cached_property
+    def choices_per_state(self) -> int | None:
+        """How many choices each active state has, or None if they differ."""
+        counts = np.diff(self.first_choice)[self.active]
+        return int(counts[0]) if counts.size and (counts == counts[0]).all() else None

@@ -1,0 +1,102 @@
+"""The Bellman backup that every MDP method shares, and the result that they all return.
+
+    Q(s, a) = R(s, a) + γ Σ_s' P(s' | s, a) V(s')        (TV)(s) = max_a Q(s, a)
+
+`values` has one entry for each state and `q` one for each choice (see `MDP`). A `policy` gives
+each state the index of its choice, or `NO_CHOICE` if the state is terminal.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from math_ai_agents.models.arrays import Bools, Floats, Ints
+from math_ai_agents.models.mdp import MDP
+
+NO_CHOICE = -1
+
+# Rounding may move a Q-value by this share of the terms that were added up to make it.
+TIE_TOLERANCE = 5e-14
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """What a solver found, and how far it can be trusted.
+
+    Attributes:
+        values: The value of each state.
+        policy: The choice made in each state (`mdp.action[choice]` is its action), or `NO_CHOICE`.
+        error_bound: No value is further than this from the optimum; infinite if nothing is proven.
+        converged: Whether the solver reached the accuracy that was asked for.
+        iterations: The number of sweeps or rounds.
+    """
+
+    values: Floats
+    policy: Ints
+    error_bound: float
+    converged: bool
+    iterations: int
+
+
+def q_values(mdp: MDP, values: Floats) -> Floats:
+    """The worth of making each choice once and then collecting `values`."""
+    q: Floats = mdp.transition @ (mdp.discount * values)
+    q += mdp.reward
+    return q
+
+
+def best_values(mdp: MDP, q: Floats) -> Floats:
+    """The largest Q-value of each state; 0 for a terminal state."""
+    width = mdp.choices_per_state
+    if width is not None and width <= 8:
+        # NumPy is slow along short rows, so take the maximum a column at a time.
+        best = q[::width].copy()
+        for column in range(1, width):
+            np.maximum(best, q[column::width], out=best)
+    else:
+        best = np.maximum.reduceat(q, mdp.first_choice[mdp.active])
+    if len(best) == mdp.n_states:
+        return best
+    values = np.zeros(mdp.n_states)
+    values[mdp.active] = best
+    return values
+
+
+def greedy_policy(mdp: MDP, q: Floats) -> Ints:
+    """The first choice with the largest Q-value in each state."""
+    width = mdp.choices_per_state
+    if width is None:
+        return first_choices(mdp, q == best_values(mdp, q)[mdp.state])
+    best: Ints = q.reshape(-1, width).argmax(axis=1) + np.arange(0, len(q), width)
+    if len(best) == mdp.n_states:
+        return best
+    policy = np.full(mdp.n_states, NO_CHOICE)
+    policy[mdp.active] = best
+    return policy
+
+
+def first_choices(mdp: MDP, allowed: Bools) -> Ints:
+    """The first allowed choice of each state, or `NO_CHOICE` where none is allowed."""
+    choices = np.flatnonzero(allowed)
+    states = mdp.state[choices]
+    is_first = np.diff(states, prepend=-1) > 0
+    policy = np.full(mdp.n_states, NO_CHOICE)
+    policy[states[is_first]] = choices[is_first]
+    return policy
+
+
+def tied_choices(mdp: MDP, values: Floats, error_bound: float = 0.0) -> Bools:
+    """Mark each choice that may be the best in its state, if `values` are within `error_bound`.
+
+    Each Q-value gets a margin in proportion to its own terms, so ties and orderings survive any
+    change of units, and one huge penalty does not blur the other choices.
+    """
+    q = q_values(mdp, values)
+    size = np.abs(mdp.reward) + mdp.discount * (mdp.transition @ np.abs(values))
+    margin = TIE_TOLERANCE * size + mdp.discount * error_bound
+    return np.asarray(q + margin >= best_values(mdp, q - margin)[mdp.state])
+
+
+def backup(mdp: MDP, values: Floats) -> Floats:
+    """One sweep of value iteration: TV."""
+    return best_values(mdp, q_values(mdp, values))
