@@ -1,0 +1,1 @@
+"""JSON and .pomdp text to checked models."""
