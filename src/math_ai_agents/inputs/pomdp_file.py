@@ -1,0 +1,186 @@
+"""Read a file in Cassandra's .pomdp format, which holds a POMDP or an MDP.
+
+file = read_pomdp("tiger.pomdp")
+file.pomdp(), file.mdp(), file.belief    # for the solvers
+file.model()                             # for `analyze`
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from math_ai_agents.inputs.errors import Fault, InputError
+from math_ai_agents.inputs.pomdp_grammar import MAX_FAULTS, ROW_TOLERANCE, Preamble, parse
+from math_ai_agents.inputs.pomdp_rules import Rows, Rules, expected_rewards
+from math_ai_agents.inputs.pomdp_text import Items, Mistake, Source
+from math_ai_agents.models.arrays import Floats, Matrix
+from math_ai_agents.models.mdp import MDP
+from math_ai_agents.models.pomdp import POMDP
+
+MAX_CHARACTERS = 200_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFile:
+    """A checked file. Rows are as written; `reward` is action by state, with the file's sign."""
+
+    preamble: Preamble
+    transition: Rows
+    observation: Rows | None
+    reward: Floats
+
+    @property
+    def sign(self) -> int:
+        """Multiply a solver's values by this to get the file's: -1 for costs."""
+        return -1 if self.preamble.objective == "minimize" else 1
+
+    @property
+    def belief(self) -> Floats:
+        """The start belief, or else the uniform one."""
+        start = self.preamble.start
+        weights = np.ones(self.preamble.states.count) if start is None else start
+        return np.asarray(weights / weights.sum())
+
+    def pomdp(self) -> POMDP:
+        """The model as solvers take it: rows rescaled, and costs as negative rewards."""
+        if self.observation is None:
+            raise InputError(Fault("observations", "the file has none", "It holds an MDP."))
+        return POMDP(
+            _matrices(self.transition),
+            _matrices(self.observation),
+            self.sign * self.reward,
+            self.preamble.discount,
+            terminal=np.zeros(self.preamble.states.count, dtype=bool),
+        )
+
+    def mdp(self) -> MDP:
+        """The same with the state in plain view, whether or not the file has observations."""
+        from scipy.sparse import csr_array
+
+        rows = self.transition
+        n_actions, n_states, _ = rows.shape
+        by_action = csr_array(
+            (rows.rescaled, rows.columns, rows.starts), shape=(n_actions * n_states, n_states)
+        )
+        state, action = np.divmod(np.arange(n_actions * n_states), n_actions)
+        reward = self.sign * self.reward[action, state]
+        return MDP(
+            state, action, by_action[action * n_states + state], reward, self.preamble.discount
+        )
+
+    def model(self) -> dict[str, Any]:
+        """The `model` that `analyze` takes. Full tables are arrays; sparse ones use names."""
+        preamble = self.preamble
+        model: dict[str, Any] = {}
+        for items in (preamble.states, preamble.actions, preamble.observations):
+            if items and items.names:
+                model[f"{items.kind}s"] = list(items.names)
+        model |= {"objective": preamble.objective, "discount": preamble.discount}
+        if preamble.start is not None:
+            model["start"] = preamble.start.copy()
+        model["transition"] = _table(self.transition, preamble.states, model)
+        if self.observation and preamble.observations:
+            model["observation"] = _table(self.observation, preamble.observations, model)
+        return model | {"reward": self.reward.copy()}
+
+
+def read_pomdp(path: str | PathLike[str]) -> ModelFile:
+    """Read and check a file. Any fault raises `InputError`, which gives the line."""
+    try:
+        # Old files have comments in many encodings. Elsewhere a replaced byte is refused.
+        with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
+            text = file.read(MAX_CHARACTERS + 1)
+    except OSError as error:
+        fault = Fault(str(path), f"cannot be read ({error.strerror})", "Check the path.")
+        raise InputError(fault) from None
+    return parse_pomdp(text, str(path))
+
+
+def parse_pomdp(text: str, name: str = "model") -> ModelFile:
+    """Read and check the text of a file, which messages will call `name`."""
+    if len(text) > MAX_CHARACTERS:
+        remedy = f"The limit is {MAX_CHARACTERS:,} characters."
+        raise InputError(Fault(name, "the file is too long", remedy))
+    if "\0" in text:
+        raise InputError(Fault(name, "this is not UTF-8 text", "Save it as plain text, in UTF-8."))
+    source = Source(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), name)
+    preamble, rules = parse(source)
+    rows, faults = {}, []
+    try:
+        for letter in ("T", "O") if preamble.observations else ("T",):
+            rows[letter] = rules[letter].rows()
+            faults += _row_faults(source, preamble, letter, rules[letter], rows[letter])
+        if faults:
+            raise InputError(*faults)
+        letter = "R"
+        reward = expected_rewards(rules["R"], rows["T"], rows.get("O"))
+    except Mistake as mistake:
+        raise InputError(Fault(f"{name}, {letter}", mistake.found, mistake.remedy)) from None
+    return ModelFile(preamble, rows["T"], rows.get("O"), reward)
+
+
+def _row_faults(
+    source: Source, preamble: Preamble, letter: str, rules: Rules, rows: Rows
+) -> list[Fault]:
+    if not len(rules.addresses.T):
+        remedy = f"Give each action a matrix, as in `{letter}: * uniform`."
+        return [Fault(source.name, f"there is no `{letter}:` statement", remedy)]
+    wrong = np.flatnonzero(np.abs(rows.sums - 1) > ROW_TOLERANCE)
+    faults = []
+    for row in wrong[:MAX_FAULTS].tolist():
+        action, state = divmod(row, preamble.states.count)
+        what = f"the row of {letter} for {preamble.actions.label(action)} and "
+        what += preamble.states.label(state)
+        if (statement := rules.last_statement(action, state)) is None:
+            faults.append(Fault(source.name, f"{what} is missing", "Every row is needed."))
+        else:
+            mistake = Mistake(f"{what} sums to {rows.sums[row]:.10g}", "Make it sum to 1.")
+            faults.append(source.fault(statement, mistake))
+    if len(wrong) > MAX_FAULTS:
+        found = f"{len(wrong) - MAX_FAULTS:,} more rows of {letter} do not sum to 1"
+        faults.append(Fault(source.name, found, "Mend those above first."))
+    return faults
+
+
+def _is_full(rows: Rows) -> bool:
+    """Whether an array is the better form: the table is small, or at least a fifth nonzero."""
+    n_actions, n_states, n_columns = rows.shape
+    size = n_actions * n_states * n_columns
+    return size <= 5 * len(rows.values) or (n_states * n_columns <= 10_000 and size <= 1_000_000)
+
+
+def _array(rows: Rows, values: Floats) -> Floats:
+    table = np.zeros(rows.shape)
+    table.reshape(-1, rows.shape[2])[rows.row, rows.columns] = values
+    return table
+
+
+def _matrices(rows: Rows) -> tuple[Matrix, ...]:
+    values = rows.rescaled
+    if _is_full(rows):
+        return tuple(_array(rows, values))
+    from scipy.sparse import csr_array
+
+    n_actions, n_states, n_columns = rows.shape
+    stacked = csr_array((values, rows.columns, rows.starts), (n_actions * n_states, n_columns))
+    return tuple(stacked[row : row + n_states] for row in range(0, stacked.shape[0], n_states))
+
+
+def _table(rows: Rows, columns: Items, model: dict[str, Any]) -> Floats | list[Any]:
+    """A table in the notation of `analyze`. Gives `model` names for the columns if it needs any."""
+    if _is_full(rows):
+        return _array(rows, rows.values)
+    if (key := f"{columns.kind}s") not in model:
+        model[key] = [f"{columns.kind[0]}{index}" for index in range(columns.count)]
+    names = np.array(model[key], dtype=object)[rows.columns].tolist()
+    values = rows.values.tolist()
+    keyed = [
+        dict(zip(names[first:end], values[first:end], strict=True))
+        for first, end in pairwise(rows.starts.tolist())
+    ]
+    n_states = rows.shape[1]
+    return [keyed[row : row + n_states] for row in range(0, len(keyed), n_states)]
