@@ -10,7 +10,8 @@ from math_ai_agents.inputs.errors import Fault, quote, suggest
 
 # Line ends mean nothing in this format. A statement ends where a word is followed by a second
 # word and a colon: the second word is the next statement's keyword.
-_GAP = re.compile(r"(?<=[^\s:])\s++(?=[^\s:]++\s*+:)(?!(?i:include|exclude)\s*+:)")
+_SUBSET = r"(?i:include|exclude)\s*+:"
+_GAP = re.compile(rf"(?<=[^\s:])\s++(?=[^\s:]++\s*+(?::|{_SUBSET}))(?!{_SUBSET})")
 _COMMENT = re.compile(r"#.*")
 _LONE_SIGN = re.compile(r"(?<!\S)([-+])\s+(?=[\d.])")
 
