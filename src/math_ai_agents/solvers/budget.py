@@ -1,0 +1,46 @@
+"""Limits on time and memory that can stop a solver in the middle of its work."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+Stop: TypeAlias = Literal["time", "memory", "interrupt", "precision"]
+
+
+class LimitReached(Exception):
+    """Raised from deep inside a solver, and caught where the last finished result is held."""
+
+    def __init__(self, reason: Stop) -> None:
+        super().__init__(f"the {reason} limit was reached")
+        self.reason: Stop = reason
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The clock starts when the budget is made.
+
+    Attributes:
+        seconds: Wall-clock time allowed.
+        megabytes: Room for the solver's working arrays.
+        heartbeat: Called at every look at the clock, so that a progress bar can keep moving.
+    """
+
+    seconds: float = math.inf
+    megabytes: float = 1000.0
+    heartbeat: Callable[[], object] | None = None
+    started: float = field(default_factory=time.monotonic)
+
+    @property
+    def seconds_left(self) -> float:
+        return self.seconds - (time.monotonic() - self.started)
+
+    def check(self, numbers: float = 0) -> None:
+        """Stop if time is up, or if that many eight-byte `numbers` would not fit."""
+        if 8 * numbers > 1e6 * self.megabytes:
+            raise LimitReached("memory")
+        if self.seconds_left < 0:
+            raise LimitReached("time")
+        if self.heartbeat:
+            self.heartbeat()
