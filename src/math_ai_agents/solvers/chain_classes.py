@@ -1,0 +1,77 @@
+"""The shape of a Markov chain: which states communicate, which are left for good, and rhythms.
+
+All of it depends only on which transitions are possible, so rounding plays no part.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components, dijkstra
+
+from math_ai_agents.models.arrays import Bools, Ints, Matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """The communicating classes of a chain, numbered in the order of their first states.
+
+    Attributes:
+        label: The class of each state.
+        closed: For each class, whether no transition leaves it. Its states are then recurrent.
+        period: For each class, the greatest common divisor of the lengths of its cycles, or 0 for
+            a lone state that is never seen twice.
+        phase: For each state, a number that goes up by 1 (modulo the period) with each step
+            inside its class.
+    """
+
+    label: Ints
+    closed: Bools
+    period: Ints
+    phase: Ints
+
+    @cached_property
+    def recurrent(self) -> Bools:
+        return self.closed[self.label]
+
+    @cached_property
+    def absorbing(self) -> Bools:
+        return np.asarray(self.recurrent & (np.bincount(self.label) == 1)[self.label])
+
+    @cached_property
+    def members(self) -> list[Ints]:
+        """The states of each class."""
+        ends = np.cumsum(np.bincount(self.label))
+        return np.split(np.argsort(self.label, kind="stable"), ends[:-1])
+
+
+def communicating_classes(transition: Matrix) -> Classes:
+    """Group the states that can reach each other, and find each group's period.
+
+    Give each state its distance d from the first state of its class. The period is the greatest
+    common divisor of d(s) + 1 − d(s') over the transitions s → s' inside the class (Denardo,
+    "Periods of connected networks and powers of nonnegative matrices", 1977).
+    """
+    possible = csr_array(transition > 0)
+    n_classes, found = connected_components(possible, connection="strong")
+    first = np.unique(found, return_index=True)[1]
+    label = np.argsort(np.argsort(first))[found]
+
+    source, target = possible.nonzero()
+    inside = label[source] == label[target]
+    closed = np.ones(n_classes, dtype=bool)
+    closed[label[source[~inside]]] = False
+
+    source, target = source[inside], target[inside]
+    period = np.zeros(n_classes, dtype=np.intp)
+    period[label[source[source == target]]] = 1
+    # A state that can stay put settles the matter, and spares its class the search.
+    unsettled = period[label[source]] == 0
+    source, target = source[unsettled], target[unsettled]
+    distance = np.zeros(len(label), dtype=np.intp)
+    if len(source):
+        within = csr_array((np.ones(len(source)), (source, target)), shape=possible.shape)
+        distance[:] = dijkstra(within, indices=first, min_only=True).clip(max=len(label))
+        np.gcd.at(period, label[source], distance[source] + 1 - distance[target])
+    return Classes(label, closed, period, distance % np.maximum(period, 1)[label])

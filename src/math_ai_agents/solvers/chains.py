@@ -1,0 +1,140 @@
+"""Where a Markov chain is after n steps, where it settles, and how long it takes to get there.
+
+`transition` is state by next state, dense or sparse. A `belief` is a distribution over states.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from math_ai_agents.models.arrays import Bools, Floats, Ints, Matrix, dense
+from math_ai_agents.solvers.chain_classes import Classes, communicating_classes
+from math_ai_agents.solvers.chain_iteration import OutOfReachError
+from math_ai_agents.solvers.reachability import steps_to
+from math_ai_agents.solvers.state_reduction import Reduction, reduce_chain
+
+# Work is counted in sparse multiplications. A step has an overhead, and dense products are cheaper.
+MOST_WORK = 1e10
+STEP_OVERHEAD = 3000
+DENSE_SPEEDUP = 25
+
+# A distribution this close (in total) to its limit is taken to have arrived.
+SETTLED = 1e-11
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """A Markov chain, with what is known of its long run worked out on first use."""
+
+    transition: Matrix
+
+    @cached_property
+    def classes(self) -> Classes:
+        return communicating_classes(self.transition)
+
+    @cached_property
+    def reduction(self) -> Reduction:
+        return reduce_chain(self.transition, self.classes)
+
+    @cached_property
+    def stationary(self) -> Floats:
+        """The stationary distributions of all closed classes, side by side in one vector."""
+        return self.reduction.stationary()
+
+    def long_run(self, belief: Floats) -> Floats:
+        """The share of time spent in each state: the limit of the average of bPᵗ.
+
+        It exists for every chain. Unless a periodic class is reached, bPᵗ itself tends to it.
+        """
+        return self.reduction.class_probabilities(belief)[self.classes.label] * self.stationary
+
+    def stopped_at(self, targets: Bools) -> "Chain":
+        """The same chain, but staying for good at the first target that it meets."""
+        if self.classes.absorbing[targets].all():
+            return self
+        going = diags_array(1.0 - targets) @ csr_array(self.transition)
+        return Chain(csr_array(going + diags_array(targets * 1.0)))
+
+
+def distributions(transition: Matrix, belief: Floats) -> Iterator[Floats]:
+    """Yield b, bP, bP², ..."""
+    arriving = transition.T if isinstance(transition, np.ndarray) else csr_array(transition.T)
+    while True:
+        yield belief
+        belief = arriving @ belief
+
+
+def distribution_after(chain: Chain, belief: Floats, steps: int) -> Floats:
+    """bPⁿ, by the cheaper of n steps and log₂ n squarings.
+
+    If both cost too much, step only until the distribution has settled into its limit.
+    """
+    stepping = steps * (chain.transition.size + STEP_OVERHEAD)
+    squaring = steps.bit_length() * (len(belief) ** 3 / DENSE_SPEEDUP + 10 * STEP_OVERHEAD)
+    if min(stepping, squaring) > MOST_WORK / 20:
+        budget = squaring / 10 if squaring < min(stepping, MOST_WORK) else MOST_WORK
+        if (settled := _once_settled(chain, belief, steps, budget)) is not None:
+            return settled
+        if squaring > MOST_WORK:
+            raise OutOfReachError("the chain is too large to square, and too slow to settle")
+    if stepping <= squaring:
+        return next(islice(distributions(chain.transition, belief), steps, None))
+    power = dense(chain.transition)
+    while True:
+        steps, is_odd = divmod(steps, 2)
+        if is_odd:
+            belief = belief @ power
+        if not steps:
+            return belief
+        power = power @ power
+        # Otherwise the rounding in a row's sum would double with each squaring.
+        power /= power.sum(axis=1, keepdims=True)
+
+
+def _once_settled(chain: Chain, belief: Floats, steps: int, budget: float) -> Floats | None:
+    """Step until bPᵗ is within `SETTLED` of its limiting cycle, then turn that cycle to step n.
+
+    Two distributions never move apart under P, so the answer is within `SETTLED` too.
+    """
+    label, phase = chain.classes.label, chain.classes.phase
+    period = np.maximum(chain.classes.period, 1)
+    first_phase = (np.cumsum(period) - period)[label]
+
+    def limit(now: Floats, steps_later: int) -> Floats:
+        # The mass of each phase moves on as one, and spreads out as the stationary distribution.
+        mass = np.bincount(first_phase + phase, now, minlength=int(period.sum()))
+        origin = first_phase + (phase - (steps_later % period)[label]) % period[label]
+        return np.asarray(mass[origin] * period[label] * chain.stationary)
+
+    affordable = int(budget / (chain.transition.size + STEP_OVERHEAD))
+    for step, now in enumerate(islice(distributions(chain.transition, belief), affordable + 1)):
+        if step == steps:
+            return now
+        if step % 128 == 127 and np.abs(now - limit(now, 0)).sum() <= SETTLED:
+            return limit(now, steps - step)
+    return None
+
+
+def hitting_probabilities(chain: Chain, targets: Ints) -> Floats:
+    """State by target: the chance that this is the first of the `targets` to be visited."""
+    outcome = np.zeros((chain.transition.shape[0], len(targets)))
+    outcome[targets, np.arange(len(targets))] = 1
+    if not len(targets):
+        return outcome
+    stopped = chain.stopped_at(outcome.any(axis=1))
+    return stopped.reduction.expected_outcome(outcome).clip(max=1)
+
+
+def hitting_times(chain: Chain, targets: Bools) -> Floats:
+    """The expected number of steps to the first target: infinite if it may never be reached."""
+    stopped = chain.stopped_at(targets)
+    elsewhere = stopped.classes.recurrent & ~targets
+    may_miss = np.isfinite(steps_to(csr_array(stopped.transition > 0), elsewhere))
+    if may_miss.all():
+        return np.full(len(targets), np.inf)
+    # No other state leads to those, so stopping at them changes nothing but the work.
+    return np.where(may_miss, np.inf, stopped.stopped_at(may_miss).reduction.expected_steps())

@@ -1,0 +1,211 @@
+"""The value of a turn-taking game, and strategies that achieve it.
+
+    V(turn) = max (or, for the minimizer, min) over moves of Σ P(next | move) V(next)
+
+With cycles these equations have many solutions, and a move that keeps the value may only go round
+in circles. The solution that counts is the one in which endless play is worth 0.
+
+`values` has one entry for each turn (see `Game`), always in the maximizer's terms. A `strategy`
+gives each turn its move, for both players at once, or `NO_CHOICE` where there is none.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from math_ai_agents.models.arrays import Bools, Floats, Ints
+from math_ai_agents.models.game import MAXIMIZER, MINIMIZER, Game
+from math_ai_agents.solvers.bellman import (
+    NO_CHOICE,
+    TIE_TOLERANCE,
+    best_values,
+    greedy_policy,
+    q_values,
+)
+from math_ai_agents.solvers.chain_iteration import ACCURACY
+from math_ai_agents.solvers.chains import Chain
+from math_ai_agents.solvers.evaluation import policy_chain
+from math_ai_agents.solvers.forcing import NEVER, force
+
+
+@dataclass(frozen=True, eq=False)
+class GameSolution:
+    """Best play from every turn.
+
+    Attributes:
+        values: The maximizer's expected payoff under best play.
+        strategy: A move for each turn that secures the value against any opponent. At value 0 it
+            heads for an ending, if best play can reach one.
+        best_moves: Which moves keep the value. Repeating these at will may circle for ever.
+        error_bound: 0 without chance. Otherwise the gap between what the two players' strategies
+            were found to guarantee, plus rounding.
+    """
+
+    values: Floats
+    strategy: Ints
+    best_moves: Bools
+    error_bound: float
+
+
+def backup(game: Game, values: Floats) -> Floats:
+    """One move of lookahead at every turn. The minimizer maximises −V."""
+    gains = game.sign[game.moves.state] * q_values(game.moves, values)
+    return game.sign * best_values(game.moves, gains) + game.payoff
+
+
+def alternating_rows(game: Game) -> Iterator[Floats]:
+    """Value iteration, a player at a time: yield V_A, V_B, V_A, ..., each by position.
+
+    Finished positions keep their payoff and the rest start at 0. Row k is the value of the game
+    cut off after k moves. Stops at a row that equals the row two above it, which with chance moves
+    may never come; the rows may then even tend to a limit that is not the value.
+    """
+    values = game.payoff.reshape(2, -1).copy()
+    yield values[MAXIMIZER].copy()
+    player, rows = MINIMIZER, 1
+    while True:
+        row = backup(game, values.ravel()).reshape(2, -1)[player]
+        yield row
+        if rows >= 2 and np.array_equal(row, values[player]):
+            return
+        values[player] = row
+        player, rows = 1 - player, rows + 1
+
+
+def solve_game(game: Game) -> GameSolution:
+    """Solve by retrograde analysis or, if there are chance moves, by strategy iteration."""
+    if game.has_chance:
+        strategy, lower, upper = _solve_with_chance(game)
+        values, error_bound = lower.values, np.abs(upper.values - lower.values).max()
+        error_bound += lower.rounding.max()
+        best_moves = _keeps_value(game, lower)
+    else:
+        strategy, values = _solve_without_chance(game)
+        error_bound = 0.0
+        best_moves = q_values(game.moves, values) == values[game.moves.state]
+
+    # Where nobody is ahead, any best move is safe, so take one that leads towards an ending.
+    level = values == 0
+    goals = [np.flatnonzero(game.finished | ~level)]
+    ending = force(game, level, goals, best_moves).move if level.any() else strategy
+    strategy = np.where(level & (ending != NO_CHOICE), ending, strategy)
+    return GameSolution(values, strategy, best_moves, float(error_bound))
+
+
+def play(game: Game, strategy: Ints) -> Chain:
+    """The Markov chain of turns when both players follow `strategy`."""
+    return Chain(policy_chain(game.moves, strategy)[0])
+
+
+def _solve_without_chance(game: Game) -> tuple[Ints, Floats]:
+    """Let each player force the endings that favour them, best first. The rest is worth 0."""
+    values = np.zeros(len(game.payoff))
+    strategy = np.full(len(game.payoff), NO_CHOICE)
+    every_move = np.ones(len(game.moves.state), dtype=bool)
+    for player, gain in ((MAXIMIZER, game.payoff), (MINIMIZER, -game.payoff)):
+        wins = np.argsort(-gain, kind="stable")[: np.count_nonzero(gain > 0)]
+        firsts = np.unique(-gain[wins], return_index=True)[1]
+        forced = force(game, game.mover == player, np.split(wins, firsts[1:]), every_move)
+        won = forced.goal != NEVER
+        values[won] = game.payoff[wins[firsts[forced.goal[won]]]]
+        strategy[won] = forced.move[won]
+    return np.where(strategy == NO_CHOICE, _greedy(game, values), strategy), values
+
+
+@dataclass(frozen=True, eq=False)
+class _Worth:
+    """The values of a strategy, and how far rounding may have moved each."""
+
+    values: Floats
+    rounding: Floats
+
+
+def _solve_with_chance(game: Game) -> tuple[Ints, _Worth, _Worth]:
+    """Find each player's strategy against the other's best reply, and what each guarantees."""
+    evaluations: dict[bytes, _Worth] = {}
+
+    def evaluate(strategy: Ints) -> _Worth:
+        if (key := strategy.tobytes()) not in evaluations:
+            if len(evaluations) > 4:
+                evaluations.clear()
+            evaluations[key] = _evaluate(game, strategy)
+        return evaluations[key]
+
+    def optimize(strategy: Ints, player: int, *repliers: int) -> Ints:
+        """Strategy iteration (Hoffman and Karp, "On nonterminating stochastic games", 1966)."""
+        seen = set()
+        while (key := hash(strategy[game.mover == player].tobytes())) not in seen:
+            seen.add(key)
+            judged = optimize(strategy, *repliers) if repliers else strategy
+            strategy = _improve(game, judged, evaluate(judged), player, bool(repliers))
+        return judged
+
+    floor = optimize(_first_guess(game), MAXIMIZER, MINIMIZER)
+    lower = evaluate(floor)
+    ceiling = optimize(floor, MINIMIZER, MAXIMIZER)
+    return np.where(game.mover == MAXIMIZER, floor, ceiling), lower, evaluate(ceiling)
+
+
+def _evaluate(game: Game, strategy: Ints) -> _Worth:
+    # Keeping gains and losses apart shows how much has cancelled in their difference.
+    reduction = play(game, strategy).reduction
+    outcome = np.column_stack((game.payoff, -game.payoff)).clip(min=0)
+    gains, losses = reduction.expected_outcome(outcome).T
+    rounding = TIE_TOLERANCE * (gains + losses)
+    if reduction.iterative:
+        rounding += ACCURACY * np.abs(game.payoff).max()
+    return _Worth(np.where(np.abs(gains - losses) > rounding, gains - losses, 0.0), rounding)
+
+
+def _improve(game: Game, strategy: Ints, worth: _Worth, player: int, opposed: bool) -> Ints:
+    """Switch `player` to better moves or, failing that, from losing to playing on for ever."""
+    own = game.mover == player
+    gain, margin = _gains(game, worth)
+    switching = own & (best_values(game.moves, gain - margin) > 0)
+    if switching.any():
+        return np.where(switching, greedy_policy(game.moves, gain - margin), strategy)
+
+    # A cycle looks no better than the loss at its exit, so the test above cannot see its worth.
+    behind = (1 - 2 * player) * worth.values < 0
+    allowed = gain >= -margin
+    if not opposed:
+        allowed &= own[game.moves.state]
+    allowed[strategy[strategy != NO_CHOICE]] = True
+    forced = force(game, ~own, [np.flatnonzero(game.finished | ~behind)], allowed)
+    escapes = q_values(game.moves, (forced.goal != NEVER) * 1.0) > 0
+    staying = greedy_policy(game.moves, (allowed & ~escapes) * 1.0)
+    return np.where(own & (forced.goal == NEVER), staying, strategy)
+
+
+def _gains(game: Game, worth: _Worth) -> tuple[Floats, Floats]:
+    """What each move gains for its player, Σ P(next) (V(next) − V(turn)), and a rounding margin.
+
+    Outcomes that change nothing add no margin, so a one-in-10¹⁵ chance that can be retried counts.
+    """
+    transition = game.moves.transition
+    turn = np.repeat(game.moves.state, np.diff(transition.indptr))
+    change = worth.values[transition.indices] - worth.values[turn]
+    doubt = (worth.rounding[transition.indices] + worth.rounding[turn]) * (change != 0)
+    starts = transition.indptr[:-1]
+    gain = np.add.reduceat(transition.data * change * game.sign[turn], starts)
+    return gain, np.add.reduceat(transition.data * doubt, starts)
+
+
+def _keeps_value(game: Game, worth: _Worth) -> Bools:
+    gain, margin = _gains(game, worth)
+    return np.asarray(gain + margin >= best_values(game.moves, gain - margin)[game.moves.state])
+
+
+def _greedy(game: Game, values: Floats) -> Ints:
+    return greedy_policy(game.moves, game.sign[game.moves.state] * q_values(game.moves, values))
+
+
+def _first_guess(game: Game) -> Ints:
+    """Cheap sweeps save costly evaluations. A slight discount makes them prefer quick wins."""
+    values = game.payoff
+    for _ in range(min(2000, 20 + len(values))):
+        values, before = backup(game, (1 - 1e-9) * values), values
+        if np.abs(values - before).max() <= 1e-13 * np.abs(values).max():
+            break
+    return _greedy(game, values)
