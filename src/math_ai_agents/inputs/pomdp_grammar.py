@@ -212,6 +212,8 @@ def _address(letter: str, fields: list[str], axes: tuple[Items, ...]) -> tuple[l
     """Split `a : s : s' 0.5` into the indices that it names and the text after them."""
     last, *body = fields[-1].split(None, 1) or [""]
     fields[-1] = last
+    if len(fields) == len(axes) + 1 and not body:
+        body = [fields.pop()]  # POMDPFiles.jl writes a colon before the number.
     if len(axes) == 3 and letter == "R" and len(fields) == 4 and last == "*":
         fields.pop()  # MDP files often keep the POMDP's place for an observation.
     if len(fields) > len(axes):
