@@ -85,7 +85,13 @@ def first_choices(mdp: MDP, allowed: Bools) -> Ints:
     return policy
 
 
-def tied_choices(mdp: MDP, values: Floats, error_bound: float = 0.0) -> Bools:
+def rounding(mdp: MDP, values: Floats) -> Floats:
+    """The most that floating point can add to each Q-value, or take from it."""
+    size = np.abs(mdp.reward) + mdp.discount * (mdp.transition @ np.abs(values))
+    return np.asarray((np.diff(mdp.transition.indptr) + 3) * np.finfo(float).eps / 2 * size)
+
+
+def tied_choices(mdp: MDP, values: Floats, error_bound: Floats | float = 0.0) -> Bools:
     """Mark each choice that may be the best in its state, if `values` are within `error_bound`.
 
     Each Q-value gets a margin in proportion to its own terms, so ties and orderings survive any
@@ -93,7 +99,8 @@ def tied_choices(mdp: MDP, values: Floats, error_bound: float = 0.0) -> Bools:
     """
     q = q_values(mdp, values)
     size = np.abs(mdp.reward) + mdp.discount * (mdp.transition @ np.abs(values))
-    margin = TIE_TOLERANCE * size + mdp.discount * error_bound
+    doubt = mdp.transition @ error_bound if isinstance(error_bound, np.ndarray) else error_bound
+    margin = TIE_TOLERANCE * size + mdp.discount * doubt
     return np.asarray(q + margin >= best_values(mdp, q - margin)[mdp.state])
 
 
