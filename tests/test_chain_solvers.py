@@ -161,13 +161,15 @@ def test_two_tangles_joined_by_a_thread_share_time_in_the_right_ratio():
     np.testing.assert_allclose(weakly_joined(600, 1e-30).stationary, expected, rtol=1e-12)
 
 
-def test_iteration_answers_what_it_can_prove_and_refuses_the_rest(monkeypatch):
-    monkeypatch.setattr(state_reduction, "MOST_FILL", -1e9)
+def test_iteration_is_used_only_where_its_accuracy_is_proven(monkeypatch):
+    monkeypatch.setattr(state_reduction, "CHEAP_FILL", -1500)
     chain = Chain(shuffles(np.random.default_rng(1), 400))
     assert chain.reduction.iterative
     np.testing.assert_allclose(chain.stationary, 1 / 400, rtol=1e-9)
     # Kac: the mean return time is one over the stationary probability.
     steps = hitting_times(chain, np.arange(400) == 0)
     assert 1 + (chain.transition @ steps)[0] == pytest.approx(400, rel=1e-9)
+    assert not weakly_joined(200, 1e-13).reduction.iterative
+    monkeypatch.setattr(state_reduction, "MOST_FILL", 0)
     with pytest.raises(OutOfReachError):
         weakly_joined(200, 1e-13).reduction.stationary()

@@ -8,9 +8,10 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.sparse.csgraph import connected_components
 
 from math_ai_agents.models.arrays import Bools, Ints, Matrix
+from math_ai_agents.solvers.reachability import for_csgraph, steps_to
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,11 @@ class Classes:
         return np.split(np.argsort(self.label, kind="stable"), ends[:-1])
 
 
+def possible_steps(transition: Matrix) -> csr_array:
+    """State by next state: 1 where the step has some chance, however small."""
+    return for_csgraph(csr_array(transition > 0, dtype=float))
+
+
 def communicating_classes(transition: Matrix) -> Classes:
     """Group the states that can reach each other, and find each group's period.
 
@@ -53,7 +59,7 @@ def communicating_classes(transition: Matrix) -> Classes:
     common divisor of d(s) + 1 − d(s') over the transitions s → s' inside the class (Denardo,
     "Periods of connected networks and powers of nonnegative matrices", 1977).
     """
-    possible = csr_array(transition > 0)
+    possible = possible_steps(transition)
     n_classes, found = connected_components(possible, connection="strong")
     first = np.unique(found, return_index=True)[1]
     label = np.argsort(np.argsort(first))[found]
@@ -71,7 +77,8 @@ def communicating_classes(transition: Matrix) -> Classes:
     source, target = source[unsettled], target[unsettled]
     distance = np.zeros(len(label), dtype=np.intp)
     if len(source):
-        within = csr_array((np.ones(len(source)), (source, target)), shape=possible.shape)
-        distance[:] = dijkstra(within, indices=first, min_only=True).clip(max=len(label))
+        backwards = csr_array((np.ones(len(source)), (target, source)), shape=possible.shape)
+        is_first = np.bincount(first, minlength=len(label)) > 0
+        distance[:] = steps_to(for_csgraph(backwards), is_first).clip(max=len(label))
         np.gcd.at(period, label[source], distance[source] + 1 - distance[target])
     return Classes(label, closed, period, distance % np.maximum(period, 1)[label])

@@ -1,5 +1,6 @@
 """Expected visits in a chain too large and tangled to reduce, with every answer checked."""
 
+import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,8 +10,9 @@ from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.solvers.chain_classes import Classes
 from math_ai_agents.solvers.evaluation import chain_values
 
-# The proven error of a solve, as a share of its largest entry (or of the total, for a distribution).
+# The proven error of a solve, as a share of its largest entry or of a distribution's total.
 ACCURACY = 1e-6
+TOO_TANGLED = "the chain is large, tangled and so slow to mix that six digits cannot be proven"
 
 
 class OutOfReachError(ArithmeticError):
@@ -36,10 +38,12 @@ class SolvedVisits:
     transposed: bool = False
 
     @classmethod
-    def among(cls, moves: csr_array, leaving: Floats) -> "SolvedVisits":
+    def among(cls, moves: csr_array, leaving: Floats) -> "SolvedVisits | None":
+        """None if the set takes so long to leave that rounding alone would break the accuracy."""
         jump = csr_array(diags_array(1 / leaving) @ moves)
         jumps, residual = _solve(jump, np.ones(len(leaving)))
-        _require(residual.max() < 0.5)
+        if not residual.max() < ACCURACY / 4:
+            return None
         return cls(jump, leaving, jumps / (1 - residual.max()))
 
     @property
@@ -74,14 +78,13 @@ def busiest_states(moves: csr_array, classes: Classes) -> Ints:
 
 def _solve(jump: csr_array, weights: Floats) -> tuple[Floats, Floats]:
     """Solve x = b + Jx for b ≥ 0. Return x and the size of its residual, rounding included."""
-    solution = chain_values(jump, weights).clip(min=0)
-    _require(np.isfinite(solution).all())
-    residual = np.abs(weights + jump @ solution - solution)
+    # A system that is singular to rounding gives NaN here, and NaN fails every later check.
+    with warnings.catch_warnings(action="ignore"):
+        solution = chain_values(jump, weights).clip(min=0)
+        residual = np.abs(weights + jump @ solution - solution)
     return solution, residual + 4 * np.finfo(float).eps * solution
 
 
 def _require(proven: bool | np.bool_) -> None:
     if not proven:
-        raise OutOfReachError(
-            "the chain is large, tangled and so slow to mix that six digits cannot be proven"
-        )
+        raise OutOfReachError(TOO_TANGLED)

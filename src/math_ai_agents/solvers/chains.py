@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from math_ai_agents.models.arrays import Bools, Floats, Ints, Matrix, dense
-from math_ai_agents.solvers.chain_classes import Classes, communicating_classes
+from math_ai_agents.solvers.chain_classes import Classes, communicating_classes, possible_steps
 from math_ai_agents.solvers.chain_iteration import OutOfReachError
 from math_ai_agents.solvers.reachability import steps_to
 from math_ai_agents.solvers.state_reduction import Reduction, reduce_chain
@@ -125,7 +125,7 @@ def hitting_probabilities(chain: Chain, targets: Ints) -> Floats:
     outcome[targets, np.arange(len(targets))] = 1
     if not len(targets):
         return outcome
-    stopped = chain.stopped_at(outcome.any(axis=1))
+    stopped = chain.stopped_at(outcome.sum(axis=1) > 0)
     return stopped.reduction.expected_outcome(outcome).clip(max=1)
 
 
@@ -133,7 +133,7 @@ def hitting_times(chain: Chain, targets: Bools) -> Floats:
     """The expected number of steps to the first target: infinite if it may never be reached."""
     stopped = chain.stopped_at(targets)
     elsewhere = stopped.classes.recurrent & ~targets
-    may_miss = np.isfinite(steps_to(csr_array(stopped.transition > 0), elsewhere))
+    may_miss = np.isfinite(steps_to(possible_steps(stopped.transition), elsewhere))
     if may_miss.all():
         return np.full(len(targets), np.inf)
     # No other state leads to those, so stopping at them changes nothing but the work.

@@ -174,7 +174,7 @@ def _improve(game: Game, strategy: Ints, worth: _Worth, player: int, opposed: bo
     allowed[strategy[strategy != NO_CHOICE]] = True
     forced = force(game, ~own, [np.flatnonzero(game.finished | ~behind)], allowed)
     escapes = q_values(game.moves, (forced.goal != NEVER) * 1.0) > 0
-    staying = greedy_policy(game.moves, (allowed & ~escapes) * 1.0)
+    staying = greedy_policy(game.moves, (allowed & ~escapes).astype(float))
     return np.where(own & (forced.goal == NEVER), staying, strategy)
 
 

@@ -60,7 +60,7 @@ def state_graph(mdp: MDP, allowed: Bools) -> csr_array:
     choices = np.flatnonzero(allowed)
     shape = mdp.n_states, len(allowed)
     offers = csr_array((np.ones(len(choices)), (mdp.state[choices], choices)), shape=shape)
-    return _for_csgraph(offers @ mdp.transition)
+    return for_csgraph(offers @ mdp.transition)
 
 
 def steps_to(graph: csr_array, targets: Bools) -> Floats:
@@ -163,7 +163,7 @@ def _avoid(mdp: MDP, allowed: Bools, lost: Bools, keep: Bools | None = None) -> 
     return allowed & ~may_enter(mdp, ways_left == 0)
 
 
-def _for_csgraph(graph: csr_array) -> csr_array:
+def for_csgraph(graph: csr_array) -> csr_array:
     """SciPy's graph routines before 1.15 take only 32-bit indices."""
     indices, rows = graph.indices.astype(np.int32), graph.indptr.astype(np.int32)
     return csr_array((graph.data, indices, rows), shape=graph.shape)

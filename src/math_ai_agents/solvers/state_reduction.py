@@ -21,13 +21,21 @@ from scipy.sparse import csr_array, diags_array
 
 from math_ai_agents.models.arrays import Bools, Floats, Ints, Matrix, dense
 from math_ai_agents.solvers.chain_classes import Classes
-from math_ai_agents.solvers.chain_iteration import OutOfReachError, SolvedVisits, busiest_states
+from math_ai_agents.solvers.chain_iteration import (
+    TOO_TANGLED,
+    OutOfReachError,
+    SolvedVisits,
+    busiest_states,
+)
 
 # Beyond this many visits, the chance of leaving is about to vanish from floating point.
 MOST_VISITS = 1e290
 MOST_DENSE_STATES = 4000
 DENSE_BLOCK = 256
-MOST_FILL = 2e6
+
+# Entries that removals may add before iteration is tried instead, and before giving up.
+CHEAP_FILL = 5e5
+MOST_FILL = 2e7
 
 Visits: TypeAlias = "Matrix | SolvedVisits"
 
@@ -82,7 +90,7 @@ class Reduction:
         """The probability of ending up in each class, starting from `belief`."""
         mass = belief.copy()
         if np.count_nonzero(self.classes.closed) == 1:
-            return self.classes.closed * belief.sum()
+            return self.classes.closed.astype(float)
         for stage in self.stages:
             mass[stage.kept] += (stage.visits.T @ mass[stage.removed]) @ stage.out_of
             mass[stage.removed] = 0
@@ -108,20 +116,25 @@ def reduce_chain(transition: Matrix, classes: Classes) -> Reduction:
     """Remove states until one is left in each closed class. An empty row counts as absorbing.
 
     Removing a state joins its neighbours, and in a large tangled chain that fills the matrix.
-    Then all states but the survivors go in one stage, whose equations are solved by iteration.
+    Then all states but the survivors go in one stage, whose equations are solved by iteration,
+    unless the chain mixes too slowly for that to be accurate.
     """
     whole = moves = _without_diagonal(transition)
     states = np.arange(len(classes.label))
     stages: list[Stage] = []
-    work = 0
+    work, fill, has_iterated = 0, CHEAP_FILL + 1.5 * whole.size, False
     while len(states) > np.count_nonzero(classes.closed):
         moves = _cheaper_form(moves)
         if isinstance(moves, np.ndarray):
             chosen, visits = _dense_choice(moves)
         else:
             work += moves.nnz
-            if moves.nnz > MOST_FILL + 1.5 * whole.size or work > 20 * MOST_FILL + 10 * whole.size:
-                return Reduction(classes, [_all_at_once(csr_array(whole), classes)])
+            if not has_iterated and (moves.nnz > fill or work > 10 * fill):
+                has_iterated = True
+                if stage := _all_at_once(csr_array(whole), classes):
+                    return Reduction(classes, [stage])
+            if moves.nnz > MOST_FILL + fill or work > 20 * MOST_FILL + 10 * fill:
+                raise OutOfReachError(TOO_TANGLED)
             chosen, visits = _sparse_choice(moves)
         if not chosen.any():
             raise OutOfReachError("some states are left with a probability below 1e-290 per step")
@@ -195,12 +208,12 @@ def _sparse_choice(moves: csr_array) -> tuple[Bools, Matrix]:
     return chosen, csr_array(diags_array(1 / leaving[chosen]))
 
 
-def _all_at_once(moves: csr_array, classes: Classes) -> Stage:
+def _all_at_once(moves: csr_array, classes: Classes) -> Stage | None:
     kept = busiest_states(moves, classes)
     removed = np.setdiff1d(np.arange(moves.shape[0]), kept, assume_unique=True)
     rows = moves[removed]
     visits = SolvedVisits.among(rows[:, removed], rows.sum(axis=1))
-    return Stage(removed, kept, moves[kept][:, removed], visits, rows[:, kept])
+    return visits and Stage(removed, kept, moves[kept][:, removed], visits, rows[:, kept])
 
 
 def _cheaper_form(moves: Matrix) -> Matrix:
