@@ -213,8 +213,11 @@ def _error(mdp: MDP, values: Floats, policy: Ints) -> Floats:
     advantage = np.where(taken, np.abs(advantage), advantage)
     slack = rounding(mdp, values)
     ties = end_components(mdp, tied_choices(mdp, values))
-    gaps, origin = _merge(replace(mdp, reward=advantage + 2 * slack), ties)
-    spare = np.append(slack, 0.0)[origin]
+    # A little more than the worst advantage at every step lets one evaluation do, as a rule.
+    worst = np.divide(advantage, slack, out=np.zeros_like(slack), where=slack > 0).max(initial=0)
+    cushion = (1 + 3 * worst) * slack
+    gaps, origin = _merge(replace(mdp, reward=advantage + slack + cushion), ties)
+    spare = np.append(cushion, 0.0)[origin]
     start = head_for(gaps, np.append(taken, True)[origin], gaps.terminal)
     error = _optimise(gaps, start, spare)[0]
     allowance = error + 1e-9 * np.abs(error)
@@ -223,7 +226,7 @@ def _error(mdp: MDP, values: Floats, policy: Ints) -> Floats:
 
 
 def _collecting(mdp: MDP, tied: Bools, ties: Loops, free: Loops, worthless: Bools) -> Bools:
-    """Of the tied choices in a loop, keep those that head for a way out, or rest where 0 is best."""
+    """Of the tied choices in a loop, keep those that head for a way out or rest where 0 is best."""
     if not ties.states.any():
         return tied
     leaving = tied & ~ties.choices
