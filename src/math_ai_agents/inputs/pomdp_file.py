@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from math_ai_agents.inputs.errors import Fault, InputError
-from math_ai_agents.inputs.pomdp_grammar import MAX_FAULTS, ROW_TOLERANCE, Preamble, parse
+from math_ai_agents.inputs.limits import MAX_FAULTS_OF_A_KIND
+from math_ai_agents.inputs.pomdp_grammar import Preamble, misses_one, parse
 from math_ai_agents.inputs.pomdp_rules import Rows, Rules, expected_rewards
 from math_ai_agents.inputs.pomdp_text import Items, Mistake, Source
 from math_ai_agents.models.arrays import Floats, Matrix
@@ -108,6 +109,8 @@ def parse_pomdp(text: str, name: str = "model") -> ModelFile:
     if "\0" in text:
         raise InputError(Fault(name, "this is not UTF-8 text", "Save it as plain text, in UTF-8."))
     source = Source(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), name)
+    if not source.statements:
+        raise InputError(Fault(name, "the file holds no statements", "Check that it was saved."))
     preamble, rules = parse(source)
     rows, faults = {}, []
     try:
@@ -129,9 +132,9 @@ def _row_faults(
     if not len(rules.addresses.T):
         remedy = f"Give each action a matrix, as in `{letter}: * uniform`."
         return [Fault(source.name, f"there is no `{letter}:` statement", remedy)]
-    wrong = np.flatnonzero(np.abs(rows.sums - 1) > ROW_TOLERANCE)
+    wrong = np.flatnonzero(misses_one(rows.sums))
     faults = []
-    for row in wrong[:MAX_FAULTS].tolist():
+    for row in wrong[:MAX_FAULTS_OF_A_KIND].tolist():
         action, state = divmod(row, preamble.states.count)
         what = f"the row of {letter} for {preamble.actions.label(action)} and "
         what += preamble.states.label(state)
@@ -140,8 +143,8 @@ def _row_faults(
         else:
             mistake = Mistake(f"{what} sums to {rows.sums[row]:.10g}", "Make it sum to 1.")
             faults.append(source.fault(statement, mistake))
-    if len(wrong) > MAX_FAULTS:
-        found = f"{len(wrong) - MAX_FAULTS:,} more rows of {letter} do not sum to 1"
+    if len(wrong) > MAX_FAULTS_OF_A_KIND:
+        found = f"{len(wrong) - MAX_FAULTS_OF_A_KIND:,} more rows of {letter} do not sum to 1"
         faults.append(Fault(source.name, found, "Mend those above first."))
     return faults
 

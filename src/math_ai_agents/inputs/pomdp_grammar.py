@@ -4,15 +4,19 @@ The format is Anthony Cassandra's, as read by his program pomdp-solve.
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby, islice, repeat
 from math import prod
+from operator import itemgetter
 from typing import TypeVar
 
 import numpy as np
 
 from math_ai_agents.inputs.errors import Fault, InputError, quote, suggest
-from math_ai_agents.inputs.pomdp_rules import MAX_ENTRIES, Rules
+from math_ai_agents.inputs.limits import MAX_FAULTS_OF_A_KIND, ROW_TOLERANCE
+from math_ai_agents.inputs.pomdp_rules import MAX_ENTRIES, Addresses, Rules
 from math_ai_agents.inputs.pomdp_text import (
     EVERY,
     Items,
@@ -22,16 +26,15 @@ from math_ai_agents.inputs.pomdp_text import (
     numbers,
     probabilities,
 )
-from math_ai_agents.models.arrays import Floats
+from math_ai_agents.models.arrays import Bools, Floats
 
 MAX_ITEMS = {"state": 1_000_000, "action": 10_000, "observation": 100_000}
-MAX_FAULTS = 20
-ROW_TOLERANCE = 1.000001e-5
 
 _REQUIRED = {"discount": "0.95", "values": "reward", "states": "2", "actions": "wait go"}
 _STARTS = ("start", "start include", "start exclude")
 _PREAMBLE = (*_REQUIRED, "observations", *_STARTS)
 _TABLE_HEADS = tuple(letter + gap for letter in "TOR" for gap in (":", " :"))
+_RUN = 2048  # statements read in one go
 
 Value = TypeVar("Value")
 
@@ -58,22 +61,63 @@ def parse(source: Source) -> tuple[Preamble, dict[str, Rules]]:
     if observations:
         axes |= {"O": (actions, states, observations), "R": (*axes["T"], observations)}
     tables = {letter: Rules(*(items.count for items in axes[letter])) for letter in axes}
-    faults = []
-    for number in entries:
-        head, *fields = source.statements[number].split(":")
-        letter = head.strip().upper()
-        try:
-            if letter not in axes:
-                raise Mistake("O has no observations to refer to", "Declare `observations:`.")
-            address, body = _address(letter, fields, axes[letter])
-            _enter(tables[letter], number, letter, address, body, preamble.start)
-        except Mistake as mistake:
-            faults.append(source.fault(number, mistake))
-            if len(faults) == MAX_FAULTS:
-                break
-    if faults:
+    if faults := list(
+        islice(_fill(source, entries, tables, axes, preamble.start), MAX_FAULTS_OF_A_KIND)
+    ):
         raise InputError(*faults)
     return preamble, tables
+
+
+def _fill(
+    source: Source,
+    entries: list[int],
+    tables: dict[str, Rules],
+    axes: dict[str, tuple[Items, ...]],
+    start: Floats | None,
+) -> Iterator[Fault]:
+    """Add the statements numbered `entries` to their tables, and yield the faults among them."""
+    statements = [source.statements[number].lstrip() for number in entries]
+    forms = zip(
+        map(itemgetter(0), statements), map(str.count, statements, repeat(":")), strict=True
+    )
+    end = 0
+    for (initial, n_colons), same in groupby(forms):
+        letter, first, end = initial.upper(), end, end + len(list(same))
+        if letter not in axes:
+            mistake = Mistake("O has no observations to refer to", "Declare `observations:`.")
+            yield source.fault(entries[first], mistake)
+            continue
+        for low in range(first, end, _RUN):
+            run = slice(low, min(low + _RUN, end))
+            if end - low > 8 and n_colons == len(axes[letter]):
+                with suppress(Mistake):
+                    addresses, values = _single_entries(letter, statements[run], axes[letter])
+                    tables[letter].extend(np.array(entries[run]), addresses, values)
+                    continue
+            for number, statement in zip(entries[run], statements[run], strict=True):
+                try:
+                    address, body = _address(letter, statement.split(":")[1:], axes[letter])
+                    _enter(tables[letter], number, letter, address, body, start)
+                except Mistake as mistake:
+                    yield source.fault(number, mistake)
+
+
+def _single_entries(
+    letter: str, statements: list[str], axes: tuple[Items, ...]
+) -> tuple[Addresses, Floats]:
+    """Read a run such as `T: a : s : s' 0.5` column by column. Large files hold little else."""
+    words = " ".join(statements).replace(":", " : ").split()
+    width = 2 * len(axes) + 2
+    if len(words) != width * len(statements) or set(words[1::width]) != {":"}:
+        raise Mistake("the statements differ in form", "Read them one by one.")
+    indices = [items.indices(words[2 + 2 * axis :: width]) for axis, items in enumerate(axes)]
+    values = _values(letter, " ".join(words[width - 1 :: width]))
+    _check_count(len(values), (len(statements),))
+    return np.array(indices, dtype=np.int32), np.array(values)
+
+
+def _values(letter: str, text: str) -> list[float]:
+    return numbers(text) if letter == "R" else probabilities(text)
 
 
 def _sort_statements(source: Source) -> tuple[dict[str, int], list[int]]:
@@ -101,7 +145,7 @@ def _sort_statements(source: Source) -> tuple[dict[str, int], list[int]]:
         else:
             continue
         faults.append(source.fault(number, mistake))
-        if len(faults) == MAX_FAULTS:
+        if len(faults) == MAX_FAULTS_OF_A_KIND:
             break
     if faults:
         raise InputError(*faults)
@@ -196,7 +240,7 @@ def _start(form: str, body: str, states: Items) -> Floats:
         if is_vector and (not one_state or (states.count == 1 and words == ["1"])):
             start = np.array(probabilities(body))
             _check_count(len(start), (states.count,))
-            if abs(start.sum() - 1) > ROW_TOLERANCE:
+            if misses_one(start.sum()):
                 raise Mistake(f"the start sums to {start.sum():.10g}", "Make it sum to 1.")
             return start
     listed = np.zeros(states.count, dtype=bool)
@@ -206,6 +250,11 @@ def _start(form: str, body: str, states: Items) -> Floats:
     if not possible.any():
         raise Mistake("every state is excluded from the start", "Leave at least one.")
     return np.asarray(possible / possible.sum())
+
+
+def misses_one(sums: Floats | np.float64) -> Bools:
+    """Which sums are further from 1 than the format allows, floating-point noise apart."""
+    return np.asarray(np.abs(sums - 1) > ROW_TOLERANCE + 1e-12)
 
 
 def _address(letter: str, fields: list[str], axes: tuple[Items, ...]) -> tuple[list[int], str]:
@@ -248,7 +297,7 @@ def _enter(
     elif len(shape) > 2:
         raise Mistake("R names only an action", "In a POMDP, write `R: action : state` at least.")
     else:
-        values = numbers(body) if letter == "R" else probabilities(body)
+        values = _values(letter, body)
         _check_count(len(values), shape)
         if shape:
             block = np.array(values).reshape(shape)

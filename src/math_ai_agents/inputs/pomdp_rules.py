@@ -68,12 +68,15 @@ class Rules:
     def replace(self, statement: int, prefix: list[int], places: Ints, values: Floats) -> None:
         """Set all under `prefix` to 0, but for `values` at `places` (further axes by value)."""
         self.add(statement, prefix + [EVERY] * len(places), 0.0)
-        addresses = np.empty((len(values), len(self.shape)), dtype=np.intc)
+        addresses = np.empty((len(values), len(self.shape)), dtype=np.int32)
         addresses[:, : len(prefix)] = prefix
         addresses[:, len(prefix) :] = places.T
-        self._addresses.frombytes(addresses.tobytes())
+        self.extend(np.full(len(values), statement), addresses.T, values)
+
+    def extend(self, statements: Ints, addresses: Addresses, values: Floats) -> None:
+        self._addresses.frombytes(addresses.T.tobytes())
         self._values.frombytes(values.tobytes())
-        self._statements.extend(array("i", [statement]) * len(values))
+        self._statements.frombytes(statements.astype(np.int32).tobytes())
         if len(self._values) > 2 * MAX_ENTRIES:
             raise _too_many(len(self._values))
 

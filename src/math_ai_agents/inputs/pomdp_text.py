@@ -11,7 +11,7 @@ from math_ai_agents.inputs.errors import Fault, quote, suggest
 # Line ends mean nothing in this format. A statement ends where a word is followed by a second
 # word and a colon: the second word is the next statement's keyword.
 _SUBSET = r"(?i:include|exclude)\s*+:"
-_GAP = re.compile(rf"(?<=[^\s:])\s++(?=[^\s:]++\s*+(?::|{_SUBSET}))(?!{_SUBSET})")
+_GAP = re.compile(rf"\s(?<=[^\s:]\s)\s*+(?=[^\s:]++\s*+(?::|{_SUBSET}))(?!{_SUBSET})")
 _COMMENT = re.compile(r"#.*")
 _LONE_SIGN = re.compile(r"(?<!\S)([-+])\s+(?=[\d.])")
 
@@ -81,6 +81,11 @@ class Items:
         else:
             remedy = f"The {self.kind}s are numbered from 0 to {self.count - 1}."
         raise Mistake(f"there is no {self.kind} {quote(word)}", remedy, word)
+
+    def indices(self, words: list[str]) -> list[int]:
+        for word in set(words).difference(self._known):
+            self.index(word)
+        return list(map(self._known.__getitem__, words))
 
     def label(self, index: int) -> str:
         return f"{self.kind} {quote(self.names[index] if self.names else index)}"
