@@ -3,11 +3,11 @@
 The format is Anthony Cassandra's, as read by his program pomdp-solve.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby, islice, repeat
+from itertools import islice, starmap
 from math import prod
 from operator import itemgetter
 from typing import TypeVar
@@ -34,7 +34,7 @@ _REQUIRED = {"discount": "0.95", "values": "reward", "states": "2", "actions": "
 _STARTS = ("start", "start include", "start exclude")
 _PREAMBLE = (*_REQUIRED, "observations", *_STARTS)
 _TABLE_HEADS = tuple(letter + gap for letter in "TOR" for gap in (":", " :"))
-_RUN = 2048  # statements read in one go
+_BATCH = 4096  # statements read in one go
 
 Value = TypeVar("Value")
 
@@ -61,9 +61,12 @@ def parse(source: Source) -> tuple[Preamble, dict[str, Rules]]:
     if observations:
         axes |= {"O": (actions, states, observations), "R": (*axes["T"], observations)}
     tables = {letter: Rules(*(items.count for items in axes[letter])) for letter in axes}
-    if faults := list(
-        islice(_fill(source, entries, tables, axes, preamble.start), MAX_FAULTS_OF_A_KIND)
-    ):
+    faults: list[Fault] = []
+    for first in range(0, len(entries), _BATCH):
+        mistakes = _fill(source, entries[first : first + _BATCH], tables, axes, preamble.start)
+        first_few = sorted(islice(mistakes, MAX_FAULTS_OF_A_KIND - len(faults)), key=itemgetter(0))
+        faults += starmap(source.fault, first_few)
+    if faults:
         raise InputError(*faults)
     return preamble, tables
 
@@ -74,38 +77,35 @@ def _fill(
     tables: dict[str, Rules],
     axes: dict[str, tuple[Items, ...]],
     start: Floats | None,
-) -> Iterator[Fault]:
-    """Add the statements numbered `entries` to their tables, and yield the faults among them."""
-    statements = [source.statements[number].lstrip() for number in entries]
-    forms = zip(
-        map(itemgetter(0), statements), map(str.count, statements, repeat(":")), strict=True
-    )
-    end = 0
-    for (initial, n_colons), same in groupby(forms):
-        letter, first, end = initial.upper(), end, end + len(list(same))
-        if letter not in axes:
-            mistake = Mistake("O has no observations to refer to", "Declare `observations:`.")
-            yield source.fault(entries[first], mistake)
+) -> Iterator[tuple[int, Mistake]]:
+    """Add the statements numbered `entries` to their tables, and yield those with mistakes."""
+    statements = source.statements
+    by_form = defaultdict(list)
+    for number in entries:
+        by_form[statements[number].lstrip()[0], statements[number].count(":")].append(number)
+    for (initial, n_colons), alike in by_form.items():
+        if (letter := initial.upper()) not in axes:
+            yield alike[0], Mistake("O has no observations to refer to", "Declare `observations:`.")
             continue
-        for low in range(first, end, _RUN):
-            run = slice(low, min(low + _RUN, end))
-            if end - low > 8 and n_colons == len(axes[letter]):
-                with suppress(Mistake):
-                    addresses, values = _single_entries(letter, statements[run], axes[letter])
-                    tables[letter].extend(np.array(entries[run]), addresses, values)
-                    continue
-            for number, statement in zip(entries[run], statements[run], strict=True):
-                try:
-                    address, body = _address(letter, statement.split(":")[1:], axes[letter])
-                    _enter(tables[letter], number, letter, address, body, start)
-                except Mistake as mistake:
-                    yield source.fault(number, mistake)
+        if len(alike) > 8 and n_colons == len(axes[letter]):
+            with suppress(Mistake):
+                texts = [statements[number] for number in alike]
+                tables[letter].extend(
+                    np.array(alike), *_single_entries(letter, texts, axes[letter])
+                )
+                continue
+        for number in alike:
+            try:
+                address, body = _address(letter, statements[number].split(":")[1:], axes[letter])
+                _enter(tables[letter], number, letter, address, body, start)
+            except Mistake as mistake:
+                yield number, mistake
 
 
 def _single_entries(
     letter: str, statements: list[str], axes: tuple[Items, ...]
 ) -> tuple[Addresses, Floats]:
-    """Read a run such as `T: a : s : s' 0.5` column by column. Large files hold little else."""
+    """Read statements like `T: a : s : s' 0.5` column by column. Large files hold little else."""
     words = " ".join(statements).replace(":", " : ").split()
     width = 2 * len(axes) + 2
     if len(words) != width * len(statements) or set(words[1::width]) != {":"}:

@@ -52,7 +52,7 @@ class Rows:
 
 
 class Rules:
-    """Add all the rules of one table, in the file's order, and then look entries up."""
+    """Add all the rules of one table, each with its statement's number, then look entries up."""
 
     def __init__(self, *shape: int) -> None:
         self.shape = shape
@@ -81,13 +81,17 @@ class Rules:
             raise _too_many(len(self._values))
 
     @cached_property
+    def _file_order(self) -> Ints:
+        return np.argsort(np.asarray(self._statements), kind="stable")
+
+    @cached_property
     def addresses(self) -> Addresses:
-        return np.array(self._addresses, dtype=np.int32).reshape(-1, len(self.shape)).T
+        return np.asarray(self._addresses).reshape(-1, len(self.shape))[self._file_order].T
 
     @cached_property
     def values(self) -> Floats:
         """The value of each rule, and then the 0 of "no rule", which has the index -1."""
-        return np.append(self._values, 0.0)
+        return np.append(np.asarray(self._values)[self._file_order], 0.0)
 
     def latest(self, addresses: Addresses) -> Ints:
         """The last rule that covers the whole of each address, or -1."""
@@ -106,7 +110,7 @@ class Rules:
         """The last statement that wrote to a row."""
         actions, states = self.addresses[:2]
         rules = np.flatnonzero(np.isin(actions, (action, EVERY)) & np.isin(states, (state, EVERY)))
-        return self._statements[rules[-1]] if len(rules) else None
+        return self._statements[self._file_order[rules[-1]]] if len(rules) else None
 
     def rows(self) -> Rows:
         """Spell out the nonzero entries of a table with three axes.
