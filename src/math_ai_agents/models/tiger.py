@@ -24,7 +24,7 @@ def tiger(
     treasure_reward: float = 10.0,
     once: bool = False,
 ) -> POMDP:
-    """The Tiger. Opening a door hides it afresh or, with `once`, leads to a terminal third state."""
+    """Opening a door hides the tiger afresh or, with `once`, leads to a terminal third state."""
     hearing = np.array([[accuracy, 1 - accuracy], [1 - accuracy, accuracy]], dtype=float)
     reward = np.array(
         [

@@ -6,6 +6,7 @@ what it earns from each state, so it earns α·b from belief b, and V(b) = max o
 """
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -14,6 +15,14 @@ from math_ai_agents.models.pomdp import POMDP
 
 # The successor after an observation that cannot occur, or after which the episode is over.
 NO_PLAN = -1
+
+
+class NoFiniteValue(ArithmeticError):
+    """With discount 1, the total reward from some states grows, falls or just never settles."""
+
+    def __init__(self, states: Ints, reason: Literal["grows", "falls", "endless"]) -> None:
+        super().__init__(f"with discount 1, the states {states.tolist()} have no finite value")
+        self.states, self.reason = states, reason
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,17 +102,8 @@ def action_values(pomdp: POMDP, future: ValueFunction, beliefs: Floats) -> Float
     return values
 
 
-def crossings(lines: Floats) -> Floats:
-    """Where each two-state vector meets the next, as the probability of the second state.
-
-    The axes are (..., state, plan). Parallel lines give a value that is not finite.
-    """
-    step = lines[..., 1:] - lines[..., :-1]
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        return step[..., 0, :] / (step[..., 0, :] - step[..., 1, :])
-
-
-def belief_intervals(vectors: Floats) -> Floats:
-    """For a sorted two-state envelope, each plan's range of P(second state): plan by (from, to)."""
-    edges = np.concatenate(([0.0], crossings(vectors.T).clip(0, 1), [1.0]))
-    return np.column_stack((edges[:-1], edges[1:]))
+def envelope_corners(vectors: Floats) -> Floats:
+    """The beliefs where a sorted two-state envelope starts, bends and ends, corner by state."""
+    # Each probability is worked out by itself: 1 − p would lose the digits of a tiny one.
+    corners = np.concatenate(([[1.0, 0.0]], np.abs(vectors[1:] - vectors[:-1])[:, ::-1], [[0, 1]]))
+    return np.asarray(corners / corners.sum(axis=1, keepdims=True))

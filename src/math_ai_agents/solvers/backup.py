@@ -17,15 +17,17 @@ from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.alpha_vectors import (
     NO_PLAN,
     ValueFunction,
-    crossings,
     live_states,
     project,
 )
 from math_ai_agents.solvers.budget import Budget
+from math_ai_agents.solvers.linear_support import linear_support
 from math_ai_agents.solvers.pruning import BLOCK, PRECISION, prune
 
 # Pruning has a fixed cost. Up to this many plans, it is cheaper to leave them all to the last one.
 FEW_PLANS = 200
+# Up to this many states, the corners of an envelope are few enough to visit.
+FEW_STATES = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,76 +51,105 @@ class Backup:
         self.reward = pomdp.reward[:, self.live]
         self.budget.check(3 * pomdp.n_actions * pomdp.n_observations * pomdp.n_states)
         reach = project(replace(pomdp, discount=1.0), self.live[None, :].astype(float))
-        self.possible: Bools = reach[:, :, self.live, 0].any(axis=2)
+        self.possible: Bools = reach[:, :, self.live, 0].sum(axis=2) > 0
+        # The beliefs that mattered at each stage of the last backup are likely to matter again.
+        self.witnesses: dict[object, Floats] = {}
 
     def __call__(self, future: ValueFunction) -> ValueFunction:
-        pomdp = self.pomdp
+        pomdp, n_live = self.pomdp, self.reward.shape[1]
         self.budget.check(3 * self.possible.size * future.vectors.size)
         projections = project(pomdp, future.vectors)[:, :, self.live]
         hints = future.witnesses[:, self.live]
-        if self.reward.shape[1] == 2 and projections.size**2 < 100 * BLOCK:
-            by_action = self._plans_on_a_line(projections)
+        if n_live == 2 and projections.size**2 < 100 * BLOCK:
+            plans = self._best_of(self._plans_on_a_line(projections), hints)
+        elif 2 < n_live <= FEW_STATES and len(future) > 1:
+            plans = linear_support(
+                self.reward, projections, hints, self.budget, self.precision
+            ) or self._prune_incrementally(projections, hints)
         else:
-            useful = _not_plainly_dominated(projections)
-            by_action = [
-                self._plans_for(action, projections[action], useful[action], hints)
-                for action in range(pomdp.n_actions)
-            ]
+            plans = self._prune_incrementally(projections, hints)
+
+        vectors, witnesses = np.zeros((2, len(plans), pomdp.n_states))
+        vectors[:, self.live], witnesses[:, self.live] = plans.vectors, plans.witnesses
+        successors = np.where(self.possible[plans.actions], plans.successors, NO_PLAN)
+        error_bound = pomdp.discount * future.error_bound + plans.error_bound
+        return ValueFunction(vectors, plans.actions, successors, witnesses, error_bound)
+
+    def _best_of(self, by_action: list[_Plans], hints: Floats) -> ValueFunction:
         sizes = [len(plans.vectors) for plans in by_action]
         self._make_room(sum(sizes))
         candidates = np.concatenate([plans.vectors for plans in by_action])
         pruned = prune(candidates, hints, self.budget, self.precision)
-
-        actions = np.repeat(np.arange(pomdp.n_actions), sizes)[pruned.kept]
-        successors = np.concatenate([plans.successors for plans in by_action])[pruned.kept]
-        vectors, witnesses = np.zeros((2, len(actions), pomdp.n_states))
-        vectors[:, self.live], witnesses[:, self.live] = candidates[pruned.kept], pruned.witnesses
-        loss = pruned.loss + max(plans.loss for plans in by_action)
         return ValueFunction(
-            vectors,
-            actions,
-            np.where(self.possible[actions], successors, NO_PLAN),
-            witnesses,
-            error_bound=pomdp.discount * future.error_bound + loss,
+            candidates[pruned.kept],
+            np.repeat(np.arange(len(sizes)), sizes)[pruned.kept],
+            np.concatenate([plans.successors for plans in by_action])[pruned.kept],
+            pruned.witnesses,
+            pruned.loss + max(plans.loss for plans in by_action),
         )
+
+    def _prune_incrementally(self, projections: Floats, hints: Floats) -> ValueFunction:
+        useful = _not_plainly_dominated(projections)
+        # An observation that leaves no choice adds the same to every plan.
+        first, counts = useful.argmax(axis=2), useful.sum(axis=2)
+        fixed = useful & (counts == 1)[:, :, None]
+        common = self.reward + np.einsum("aosk,aok->as", projections, fixed)
+        by_action = []
+        for action, row in enumerate(counts.tolist()):
+            options = {o: useful[action, o].nonzero()[0] for o, n in enumerate(row) if n > 1}
+            start = _Plans(common[action, None], first[action, None])
+            by_action.append(self._branch(action, start, projections[action], options, hints))
+        return self._best_of(by_action, hints)
 
     def _plans_on_a_line(self, projections: Floats) -> list[_Plans]:
         """With two states, the best successors change only where neighbouring projections cross."""
+        step = projections[..., 1:] - projections[..., :-1]
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            crossings = -step[:, :, 0] / step[:, :, 1]
         by_action = []
         observations = np.arange(projections.shape[1])
-        for reward, lines, cuts in zip(
-            self.reward, projections, crossings(projections), strict=True
-        ):
-            edges = np.concatenate(([0.0], np.sort(cuts[(cuts > 0) & (cuts < 1)]), [1.0]))
-            between = (edges[1:] + edges[:-1])[:, None, None] / 2
-            successors = (lines[:, 0] * (1 - between) + lines[:, 1] * between).argmax(axis=2)
+        for reward, lines, odds in zip(self.reward, projections, crossings, strict=True):
+            # A belief is given by its odds, which keep their digits at both ends of the line.
+            odds = np.sort(odds[(odds > 1e-100) & (odds < 1e100)])
+            edges = np.concatenate((odds[:1] / 4, odds, odds[-1:] * 4)) if len(odds) else np.ones(2)
+            between = np.sqrt(edges[1:] * edges[:-1])[:, None, None]
+            successors = (lines[:, 0] + lines[:, 1] * between).argmax(axis=2)
             vectors = reward + lines[observations, :, successors].sum(axis=1)
             by_action.append(_Plans(vectors, successors))
         return by_action
 
-    def _plans_for(self, action: int, projections: Floats, useful: Bools, hints: Floats) -> _Plans:
-        """Plans that start with this action, among them all that are best at some belief."""
-        counts = useful.sum(axis=1)
-        crowded = math.prod(counts.tolist()) > FEW_PLANS
-        # An observation that leaves no choice adds the same to every plan.
-        successors = useful.argmax(axis=1)[None, :]
-        fixed = (counts == 1).nonzero()[0]
-        vectors = self.reward[action] + projections[fixed, :, successors[:, fixed]].sum(axis=1)
-        loss = 0.0
-        for added, observation in enumerate((counts > 1).nonzero()[0]):
-            options = useful[observation].nonzero()[0]
-            futures = projections[observation].T
-            if crowded and len(options) > 2:
-                pruned = prune(futures[options], hints, self.budget, self.precision)
-                options, loss = options[pruned.kept], loss + pruned.loss
-            if added > 1 and len(vectors) * len(options) > FEW_PLANS:
-                pruned = prune(vectors, hints, self.budget, self.precision)
-                vectors, successors = vectors[pruned.kept], successors[pruned.kept]
-                loss += pruned.loss
-            self._make_room(len(vectors) * len(options))
-            vectors = (vectors[:, None, :] + futures[options]).reshape(-1, vectors.shape[1])
-            successors = np.repeat(successors, len(options), axis=0)
-            successors.reshape(-1, len(options), len(counts))[:, :, observation] = options
+    def _branch(
+        self,
+        action: int,
+        start: _Plans,
+        projections: Floats,
+        options: dict[int, Ints],
+        hints: Floats,
+    ) -> _Plans:
+        """Extend a plan by the `options` for each observation, in every way that can matter."""
+        vectors, successors, loss = start.vectors, start.successors, 0.0
+
+        def best(candidates: Floats, stage: object) -> Ints:
+            nonlocal loss
+            trials = np.concatenate((self.witnesses.get((action, stage), hints[:0]), hints))
+            pruned = prune(candidates, trials, self.budget, self.precision)
+            self.witnesses[action, stage] = pruned.witnesses
+            loss += pruned.loss
+            return pruned.kept
+
+        if math.prod(map(len, options.values())) > FEW_PLANS:
+            options = {o: old[best(projections[o].T[old], o)] for o, old in options.items()}
+        for added, observation in enumerate(sorted(options, key=lambda o: len(options[o]))):
+            old = options[observation]
+            if added > 1 and len(vectors) > 8 and len(vectors) * len(old) > FEW_PLANS:
+                kept = best(vectors, -added)
+                vectors, successors = vectors[kept], successors[kept]
+            self._make_room(len(vectors) * len(old))
+            vectors = (vectors[:, None] + projections[observation].T[old]).reshape(
+                -1, vectors.shape[1]
+            )
+            successors = successors.repeat(len(old), axis=0)
+            successors.reshape(-1, len(old), len(projections))[:, :, observation] = old
         return _Plans(vectors, successors, loss)
 
     def _make_room(self, n_plans: int) -> None:
@@ -136,4 +167,4 @@ def _not_plainly_dominated(projections: Floats) -> Bools:
     covers = (by_state[:, :, None] >= by_state[:, None, :]).all(axis=0)
     not_later = np.tri(n_plans, dtype=bool)[:, :, None, None]
     beats = covers & ~(covers.transpose(1, 0, 2, 3) & not_later)
-    return np.asarray(~beats.any(axis=0).transpose(1, 2, 0))
+    return np.asarray(~beats.any(axis=0)).transpose(1, 2, 0)

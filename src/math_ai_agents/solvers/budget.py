@@ -38,9 +38,12 @@ class Budget:
 
     def check(self, numbers: float = 0) -> None:
         """Stop if time is up, or if that many eight-byte `numbers` would not fit."""
-        if 8 * numbers > 1e6 * self.megabytes:
-            raise LimitReached("memory")
+        self.check_memory(numbers)
         if self.seconds_left < 0:
             raise LimitReached("time")
         if self.heartbeat:
             self.heartbeat()
+
+    def check_memory(self, numbers: float) -> None:
+        if 8 * numbers > 1e6 * self.megabytes:
+            raise LimitReached("memory")

@@ -4,21 +4,66 @@ Node k takes action a_k and, on observation o, moves to node next(k, o). Its val
 
     α_k(s) = r(s, a_k) + γ Σ_s' T(s' | s, a_k) Σ_o O(o | s', a_k) α_next(k, o)(s'),
 
-a Markov chain on pairs of node and state (Hansen, 1998).
+the equation of a Markov chain on pairs of node and state (Hansen, 1998).
 """
 
 import numpy as np
 
 from math_ai_agents.models.arrays import Floats, Ints, dense
 from math_ai_agents.models.pomdp import POMDP
+from math_ai_agents.solvers.budget import Budget
+
+# Up to this many pairs of node and state, the equations are solved directly.
+FEW_PAIRS = 400
 
 
-def evaluate_graph(pomdp: POMDP, actions: Ints, successors: Ints) -> Floats:
-    """The value of each node in each state, node by state."""
-    n_nodes, n_states = len(actions), pomdp.n_states
-    transition = np.stack([dense(matrix) for matrix in pomdp.transition])[actions]
-    observation = np.stack([dense(matrix) for matrix in pomdp.observation])[actions]
-    moves = observation @ (successors[:, :, None] == np.arange(n_nodes))
-    chain = np.einsum("kst,ktj->ksjt", transition, moves).reshape(n_nodes * n_states, -1)
-    system = np.eye(len(chain)) - pomdp.discount * chain
-    return np.linalg.solve(system, pomdp.reward[actions].ravel()).reshape(n_nodes, n_states)
+def discounted_future(pomdp: POMDP, actions: Ints, successors: Ints, vectors: Floats) -> Floats:
+    """The second term of the equation, node by state, when the successors are worth `vectors`."""
+    future = np.empty((len(actions), pomdp.n_states))
+    for action in set(actions.tolist()):
+        nodes = actions == action
+        observation = dense(pomdp.observation[action])
+        arriving = np.einsum("to,kot->tk", observation, vectors[successors[nodes]])
+        future[nodes] = (pomdp.transition[action] @ arriving).T
+    return pomdp.discount * future
+
+
+def evaluate_graph(
+    pomdp: POMDP, actions: Ints, successors: Ints, budget: Budget | None = None
+) -> tuple[Floats, float]:
+    """The value of each node in each state, and a bound on its error. The discount is below 1."""
+    budget = budget or Budget()
+    reward = pomdp.reward[actions]
+    budget.check(reward.size * (pomdp.n_observations + 10))
+    if reward.size <= FEW_PAIRS:
+        transition = np.stack([dense(pomdp.transition[action]) for action in actions])
+        observation = np.stack([dense(pomdp.observation[action]) for action in actions])
+        moves = observation @ (np.maximum(successors, 0)[:, :, None] == np.arange(len(actions)))
+        chain = np.einsum("kst,ktj->ksjt", transition, moves).reshape(reward.size, -1)
+        values = np.linalg.solve(np.eye(reward.size) - pomdp.discount * chain, reward.ravel())
+    else:
+        from scipy.sparse.linalg import LinearOperator, gmres
+
+        def left_side(values: Floats) -> Floats:
+            budget.check(60 * reward.size)
+            vectors = values.reshape(reward.shape)
+            return (vectors - discounted_future(pomdp, actions, successors, vectors)).ravel()
+
+        system = LinearOperator((reward.size, reward.size), left_side, dtype=np.float64)
+        values = gmres(system, reward.ravel(), rtol=1e-13, restart=50, maxiter=20)[0]
+    vectors = values.reshape(reward.shape)
+    residual = reward + discounted_future(pomdp, actions, successors, vectors) - vectors
+    # A residual that is small beside its own terms is rounding, however large a ruinous value is.
+    beyond_rounding = np.abs(residual) - 1e-14 * (np.abs(vectors) + np.abs(reward))
+    return vectors, max(0.0, float(beyond_rounding.max())) / (1 - pomdp.discount)
+
+
+def reachable_nodes(successors: Ints, start: int) -> list[int]:
+    """The nodes that can follow `start`, itself first, in order of distance."""
+    found, seen = [start], {start}
+    for node in found:
+        for following in successors[node].tolist():
+            if following >= 0 and following not in seen:
+                seen.add(following)
+                found.append(following)
+    return found

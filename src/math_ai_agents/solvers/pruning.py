@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 
 from math_ai_agents.models.arrays import Bools, Floats, Ints
-from math_ai_agents.solvers.alpha_vectors import belief_intervals
+from math_ai_agents.solvers.alpha_vectors import envelope_corners
 from math_ai_agents.solvers.budget import Budget
 from math_ai_agents.solvers.simplex import GainProgrammes
 
@@ -20,6 +20,8 @@ from math_ai_agents.solvers.simplex import GainProgrammes
 PRECISION = 1e-10
 # Work proceeds in blocks of about this many numbers, which stay in the processor's cache.
 BLOCK = 200_000
+# One round of bookkeeping between pivots takes as long as pivoting on this many numbers.
+ATTENTION = 60_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ def prune(
     matter = np.flatnonzero(top > vectors.min(axis=0))
     if not len(matter):
         return Pruned(np.zeros(1, np.intp), np.full((1, n_states), 1 / n_states), 0.0)
-    scale = _scale(vectors, top)[matter]
+    scale = value_scale(vectors)[matter]
     trials = np.eye(len(matter))
     if hints is not None:
         trials = np.concatenate((hints[:, matter] * (scale / scale.max()), trials))
@@ -68,12 +70,19 @@ def prune(
 def largest_gain(vectors: Floats, rivals: Floats, budget: Budget | None = None) -> float:
     """A proven upper bound, tight but for rounding, on how far one envelope rises above another."""
     budget = budget or Budget()
-    scale = float(_scale(rivals, rivals.max(axis=0)).max())
+    if vectors.shape[1] == 2:
+        # Between the corners of the rivals' envelope the difference is convex, so it peaks at one.
+        corners = envelope_corners(rivals[_prune_lines(rivals, 0.0).kept]).T
+        budget.check(len(rivals) * (len(vectors) + len(rivals)))
+        return float(((vectors @ corners).max(axis=0) - (rivals @ corners).max(axis=0)).max())
+    scale = float(value_scale(rivals).max())
     vectors, rivals = vectors / scale, rivals / scale
     largest = -np.inf
-    for block in _blocks(len(vectors), _programme_size(rivals)):
+    for block in blocks(len(vectors), _programme_size(rivals)):
         budget.check(3 * _programme_size(rivals))
-        programmes = GainProgrammes(vectors[block], rivals, nearest(vectors[block], rivals)[0])
+        programmes = GainProgrammes(
+            vectors[block], rivals, nearest(vectors[block], rivals, budget)[0]
+        )
         for pivots_left in reversed(range(_patience(rivals))):
             budget.check()
             done = (programmes.gains <= largest) | programmes.pivot(1e-14) | (pivots_left == 0)
@@ -85,14 +94,32 @@ def largest_gain(vectors: Floats, rivals: Floats, budget: Budget | None = None) 
     return float(largest * scale)
 
 
-def nearest(vectors: Floats, rivals: Floats) -> tuple[Ints, Floats]:
+def nearest(vectors: Floats, rivals: Floats, budget: Budget) -> tuple[Ints, Floats]:
     """For each vector, the rival that comes closest to beating it in every state, and the gap."""
     index, gap = np.empty(len(vectors), np.intp), np.empty(len(vectors))
     by_state = np.ascontiguousarray(rivals.T)[:, None, :]
-    for block in _blocks(len(vectors), rivals.size):
+    for block in blocks(len(vectors), rivals.size):
+        budget.check()
         excess = (np.ascontiguousarray(vectors[block].T)[:, :, None] - by_state).max(axis=0)
         index[block], gap[block] = excess.argmin(axis=1), excess.min(axis=1)
     return index, gap
+
+
+def nudged(beliefs: Floats, nudge: float | Floats) -> Floats:
+    """Beliefs moved off faces and ridges, where a vector that only touches could win a tie."""
+    beliefs = np.maximum(beliefs, 0) + nudge * _irregular_belief(beliefs.shape[1])
+    return np.asarray(beliefs / beliefs.sum(axis=1, keepdims=True))
+
+
+def distinct_winners(winners: Floats, beliefs: Floats, precision: float, budget: Budget) -> Ints:
+    """Of the best vectors at some beliefs, those whose belief no earlier one serves as well."""
+    own = np.einsum("ps,ps->p", winners, beliefs) - precision / 4
+    first = np.empty(len(winners), np.intp)
+    for block in blocks(len(winners), len(winners)):
+        budget.check()
+        as_good = beliefs[block] @ winners[: block.stop].T >= own[block, None]
+        first[block] = as_good.argmax(axis=1)
+    return np.flatnonzero(first == np.arange(len(winners)))
 
 
 class _Sieve:
@@ -103,26 +130,20 @@ class _Sieve:
         self.undecided = np.ones(len(vectors), bool)
         self.kept: Ints = np.empty(0, np.intp)
         self.witnesses: Floats = np.empty((0, vectors.shape[1]))
+        self.steepness = max(1.0, -vectors.min())
         self.loss = 0.0
 
     def keep_best_at(self, beliefs: Floats, nudge: float | Floats) -> Ints:
         """Keep the best undecided vector at each belief, unless one as good there is kept."""
-        # Off the faces and corners, a vector that merely touches the envelope cannot win a tie.
-        beliefs = np.maximum(beliefs, 0) + nudge * _irregular_belief(beliefs.shape[1])
-        beliefs /= beliefs.sum(axis=1, keepdims=True)
+        beliefs = nudged(beliefs, nudge / self.steepness)
         running = self.undecided.nonzero()[0]
         by_state = self.vectors[running].T
         best = np.empty(len(beliefs), np.intp)
-        for block in _blocks(len(beliefs), len(running)):
+        for block in blocks(len(beliefs), len(running)):
             self.budget.check()
             best[block] = (beliefs[block] @ by_state).argmax(axis=1)
-        winners, first = np.unique(running[best], return_index=True)
-        beliefs = beliefs[first]
-
-        self.budget.check(2 * len(winners) ** 2)
-        values = beliefs @ self.vectors[winners].T
-        as_good = values >= values.diagonal()[:, None] - self.precision / 4
-        distinct = as_good.argmax(axis=1) == np.arange(len(winners))
+        winners = running[best]
+        distinct = distinct_winners(self.vectors[winners], beliefs, self.precision, self.budget)
         self._keep(winners[distinct], beliefs[distinct])
         return winners[distinct]
 
@@ -139,24 +160,22 @@ class _Sieve:
             if not self.undecided.any():
                 return
         doubtful = self.undecided.nonzero()[0]
-        closest, _ = nearest(self.vectors[doubtful], self.vectors[self.kept])
+        closest, _ = nearest(self.vectors[doubtful], self.vectors[self.kept], self.budget)
         self._keep(doubtful, self.witnesses[closest])
 
     def _settle(self, batch: Ints) -> None:
         rivals = self.vectors[self.kept]
         self.budget.check(3 * _programme_size(rivals))
-        first_rival, gaps = nearest(self.vectors[batch], rivals)
+        first_rival, gaps = nearest(self.vectors[batch], rivals, self.budget)
         open_ = ~self._drop(batch, gaps)
         batch = batch[open_]
         if not len(batch):
             return
         programmes = GainProgrammes(self.vectors[batch], rivals, first_rival[open_])
-        patience = _patience(rivals)
-        while len(batch) and patience:
-            self.budget.check()
-            patience -= 1
-            optimal = programmes.pivot(self.precision / 8)
-            done = programmes.gains <= self.precision * 0.99
+        while len(batch):
+            optimal, done = self._pivot_until_many_wait(programmes)
+            if not (optimal.any() or done.any()):
+                return
             if done.any():
                 self._drop(batch[done], programmes.proven_gains(done))
             rising = optimal & ~done
@@ -165,10 +184,22 @@ class _Sieve:
                 winners = self.keep_best_at(programmes.beliefs[rising], nudge)
                 programmes.add_rivals(self.vectors[winners])
                 done |= ~self.undecided[batch]
-                patience = _patience(rivals)
-            if done.any():
-                batch = batch[~done]
-                programmes.retain(~done)
+            batch = batch[~done]
+            programmes.retain(~done)
+
+    def _pivot_until_many_wait(self, programmes: GainProgrammes) -> tuple[Bools, Bools]:
+        """Which programmes are optimal, and which show their candidate to be dominated."""
+        # Attending to them has a fixed cost, worth paying only when the idle ones cost as much.
+        idle, enough = 0, ATTENTION // _programme_size(self.witnesses)
+        for _ in range(_patience(self.witnesses)):
+            self.budget.check()
+            optimal = programmes.pivot(self.precision / 8)
+            done = programmes.gains <= self.precision * 0.99
+            waiting = int(np.count_nonzero(optimal | done))
+            idle += waiting
+            if idle > enough or 4 * waiting > 3 * len(programmes):
+                break
+        return optimal, done
 
     def _keep(self, winners: Ints, witnesses: Floats) -> None:
         self.undecided[winners] = False
@@ -193,7 +224,9 @@ def _prune_lines(lines: Floats, precision: float) -> Pruned:
     def gain(line: int, left: int, right: int) -> float:
         """How far a line rises above the point where two others cross."""
         fall, rise = first[left] - first[right], second[right] - second[left]
-        above = (first[line] - first[left]) * rise + (second[line] - second[left]) * fall
+        # Measured from the nearer neighbour, so that a ruinous value does not swamp the rest.
+        base = left if second[line] - second[left] < first[line] - first[right] else right
+        above = (first[line] - first[base]) * rise + (second[line] - second[base]) * fall
         return float(above / (fall + rise))
 
     hull: list[int] = []
@@ -219,13 +252,13 @@ def _prune_lines(lines: Floats, precision: float) -> Pruned:
         else:
             lost += gained
             loss = max(loss, lost)
-    centres = belief_intervals(lines[order[kept]]).sum(axis=1) / 2
-    return Pruned(order[kept], np.column_stack((1 - centres, centres)), loss)
+    corners = envelope_corners(lines[order[kept]])
+    return Pruned(order[kept], (corners[1:] + corners[:-1]) / 2, loss)
 
 
-def _scale(vectors: Floats, top: Floats) -> Floats:
+def value_scale(vectors: Floats) -> Floats:
     """The size of each state's values along the envelope. A ruinous plan does not inflate it."""
-    size = np.maximum(np.abs(top), np.abs(vectors[vectors.sum(axis=1).argmax()]))
+    size = np.maximum(np.abs(vectors.max(axis=0)), np.abs(vectors[vectors.sum(axis=1).argmax()]))
     largest = size.max() or np.abs(vectors).max() or 1.0
     return np.asarray(np.maximum(size, 1e-4 * largest))
 
@@ -246,6 +279,6 @@ def _patience(rivals: Floats) -> int:
     return int(50 + 10 * rivals.shape[1])
 
 
-def _blocks(count: int, numbers_each: int) -> list[slice]:
+def blocks(count: int, numbers_each: int) -> list[slice]:
     step = max(1, BLOCK // numbers_each)
     return [slice(start, start + step) for start in range(0, count, step)]

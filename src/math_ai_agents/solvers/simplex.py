@@ -70,7 +70,7 @@ class GainProgrammes:
 
     @property
     def beliefs(self) -> Floats:
-        """The prices of the states. Once optimal, they are the belief where the gain is greatest."""
+        """The prices of the states: once optimal, the belief where the gain is greatest."""
         return self.tableau[:, -1, :-2]
 
     def add_rivals(self, rivals: Floats) -> None:
@@ -106,7 +106,7 @@ class GainProgrammes:
         return np.asarray(optimal)
 
     def proven_gains(self, which: Bools) -> Floats:
-        """Upper bounds worked out afresh from the mixtures, which hold however the pivots rounded."""
+        """Upper bounds worked out afresh from the mixtures, so that drift cannot spoil them."""
         basis = self.basis[which]
         weights = np.maximum(self.tableau[which, :-1, -1], 0) * (basis >= basis.shape[1])
         mixture = np.einsum("pr,prc->pc", weights, self.columns[basis])
