@@ -53,3 +53,8 @@ class MDP:
         """How many choices each active state has, or None if they differ."""
         counts = np.diff(self.first_choice)[self.active]
         return int(counts[0]) if counts.size and (counts == counts[0]).all() else None
+
+    @cached_property
+    def most_outcomes(self) -> int:
+        """The largest number of next states that any one choice has."""
+        return int(np.diff(self.transition.indptr).max(initial=0))

@@ -12,6 +12,7 @@ import numpy as np
 
 from math_ai_agents.models.arrays import Bools, Floats, Ints
 from math_ai_agents.models.mdp import MDP
+from math_ai_agents.solvers.kernels import multiply_add
 
 NO_CHOICE = -1
 
@@ -40,9 +41,9 @@ class Solution:
 
 def q_values(mdp: MDP, values: Floats) -> Floats:
     """The worth of making each choice once and then collecting `values`."""
-    q: Floats = mdp.transition @ (mdp.discount * values)
-    q += mdp.reward
-    return q
+    if mdp.transition.shape != (len(mdp.reward), len(values)):
+        raise ValueError("Expected one value for each state and one reward for each choice.")
+    return multiply_add(mdp.transition, mdp.discount * values, mdp.reward)
 
 
 def best_values(mdp: MDP, q: Floats) -> Floats:
@@ -73,6 +74,19 @@ def greedy_policy(mdp: MDP, q: Floats) -> Ints:
     policy = np.full(mdp.n_states, NO_CHOICE)
     policy[mdp.active] = best
     return policy
+
+
+def improve_policy(mdp: MDP, policy: Ints, q: Floats, best: Floats) -> Ints:
+    """Switch to the greedy choice wherever `best` beats the policy's own, and only there."""
+    behind = np.flatnonzero(best > q.take(policy))
+    behind = behind[policy[behind] != NO_CHOICE]
+    improved, width = policy.copy(), mdp.choices_per_state
+    if width is None:
+        improved[behind] = greedy_policy(mdp, q)[behind]
+    else:
+        rows = policy[behind] // width
+        improved[behind] = rows * width + q.reshape(-1, width).take(rows, axis=0).argmax(axis=1)
+    return improved
 
 
 def first_choices(mdp: MDP, allowed: Bools) -> Ints:

@@ -1,0 +1,123 @@
+"""Renumber an MDP so that sweeps follow the direction in which news of a reward travels.
+
+Value flows backwards along transitions and fades by the factor γ at each step. So states near a
+large reward should be swept first, and states far from any unusual reward need no sweep at all.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from math_ai_agents.models.arrays import Floats, Ints
+from math_ai_agents.models.mdp import MDP
+from math_ai_agents.solvers.bellman import NO_CHOICE, best_values
+from math_ai_agents.solvers.elimination import narrow_positions
+from math_ai_agents.solvers.gauss_seidel import close_loops
+from math_ai_agents.solvers.kernels import take_rows
+
+WIDEST_BAND = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """The part of an MDP that needs solving, as an MDP of its own.
+
+    Attributes:
+        mdp: The most promising state comes first. The discount is multiplied into the rows, and
+            values count from `baseline`.
+        states: The original number of each state.
+        baseline: The value of collecting the usual reward for ever. States outside are worth this.
+        promise: A rough guess at each value: that of walking straight to the best reward in reach.
+        band: If the states lie along a line, the place of each on it.
+    """
+
+    mdp: MDP
+    states: Ints
+    baseline: float
+    promise: Floats
+    band: Ints | None
+
+
+def nearest_first(mdp: MDP, negligible: float) -> Region:
+    """Order the states by promise, and drop those whose value is within `negligible` of usual."""
+    best_reward = best_values(mdp, mdp.reward)
+    sample = np.sort(best_reward[:: 1 + mdp.n_states // 1000])
+    usual = float(sample[len(sample) // 2])
+    gain = (best_reward - usual) / (1 - mdp.discount)
+    predecessors = _predecessors(mdp)
+    promise = _spread(predecessors, gain, mdp.discount, negligible)
+    inside = promise > 0
+    if not inside.all():
+        inside |= _spread(predecessors, -gain, mdp.discount, negligible) > 0
+        inside[0] = True  # An MDP needs a state.
+    states = np.flatnonzero(inside)
+    if len(states) < mdp.n_states:
+        predecessors = predecessors[states][:, states]
+    band = narrow_positions(predecessors, WIDEST_BAND, two_way=True)
+    order = np.argsort(-promise[states], kind="stable")
+    states = states[order]
+    return Region(
+        mdp=_renumber(mdp, states, usual),
+        states=states,
+        baseline=usual / (1 - mdp.discount),
+        promise=promise[states],
+        band=None if band is None else band[order],
+    )
+
+
+def _predecessors(mdp: MDP) -> csr_array:
+    """Row s lists the states with a choice that may lead to s."""
+    rows = mdp.transition
+    moves = np.ones(rows.nnz, dtype=bool), rows.indices, rows.indptr[mdp.first_choice]
+    reverse = csr_array(moves, shape=(mdp.n_states,) * 2).tocsc().T
+    reverse.sum_duplicates()
+    return reverse
+
+
+def _spread(predecessors: csr_array, gain: Floats, discount: float, negligible: float) -> Floats:
+    """The largest γ^(steps from s to t) × gain(t) for each state s, or 0 if it is negligible.
+
+    In logarithms this is a shortest path, from an added state that leads to every gain.
+    """
+    from scipy.sparse.csgraph import dijkstra
+
+    n_states, top = len(gain), gain.max()
+    sources = np.flatnonzero(gain > negligible)
+    if not len(sources):
+        return np.zeros(n_states)
+    head_starts = math.log(top) - np.log(gain[sources])
+    lengths = np.append(np.full(predecessors.nnz, -math.log(discount)), head_starts.clip(min=0))
+    targets = np.concatenate((predecessors.indices, sources), dtype=np.int32)
+    starts = np.concatenate((predecessors.indptr, [len(targets)]), dtype=np.int32)
+    graph = csr_array((lengths, targets, starts), shape=(n_states + 1,) * 2)
+    distance = dijkstra(graph, indices=[n_states], limit=math.log(top) - math.log(negligible))
+    return np.asarray(np.exp(math.log(top) - distance[0, :-1]))
+
+
+def _renumber(mdp: MDP, states: Ints, usual: float) -> MDP:
+    """The MDP on `states`, in that order, with `usual` taken off the reward of every step."""
+    terminal = mdp.terminal[states]
+    # Blank choices for the terminal states keep all states equally wide, which is quicker.
+    counts = np.where(terminal, mdp.choices_per_state or 1, np.diff(mdp.first_choice)[states])
+    state = np.repeat(np.arange(len(states)), counts)
+    action = np.arange(len(state)) - np.repeat(np.cumsum(counts) - counts, counts)
+    choices = np.repeat(mdp.first_choice[states], counts) + action
+    blank = np.flatnonzero(np.repeat(terminal, counts))
+    choices[blank] = NO_CHOICE
+    reward = mdp.reward.take(choices) - usual
+    reward[blank] = -usual / (1 - mdp.discount)
+
+    data, indices, indptr = take_rows(mdp.transition, choices)
+    data *= mdp.discount
+    position = np.full(mdp.n_states, -1, dtype=indices.dtype)
+    position[states] = np.arange(len(states))
+    indices = position.take(indices)
+    leaving = np.flatnonzero(indices < 0)
+    data[leaving] = 0
+    indices[leaving] = state[np.searchsorted(indptr, leaving, side="right") - 1]
+
+    shape = len(state), len(states)
+    rows, reward = close_loops(csr_array((data, indices, indptr), shape=shape), state, reward)
+    return MDP(state, action, csr_array(rows, shape=shape), reward, discount=1.0)

@@ -1,0 +1,86 @@
+"""Modified policy iteration in nearest-first order: the way for grids, lines and other slow mixers.
+
+Each round improves the policy and then evaluates it only as far as pays (Puterman and Shin, 1978):
+
+- On a line, exactly, because elimination within a narrow band costs as little as a few sweeps.
+- Otherwise by Gauss-Seidel sweeps, until news has had time to cross the model.
+- After that by Krylov steps, which remove the errors that sweeps are slow to shrink.
+"""
+
+import math
+
+import numpy as np
+
+from math_ai_agents.models.arrays import Floats, Ints
+from math_ai_agents.models.mdp import MDP
+from math_ai_agents.solvers.bellman import best_values, greedy_policy, improve_policy, q_values
+from math_ai_agents.solvers.elimination import banded_values
+from math_ai_agents.solvers.error_bounds import attainable
+from math_ai_agents.solvers.evaluation import evaluate_policy, policy_rows
+from math_ai_agents.solvers.gauss_seidel import krylov, split, sweep
+from math_ai_agents.solvers.kernels import take_rows
+from math_ai_agents.solvers.nearest_first import Region, nearest_first
+
+SWEEPS_PER_ROUND = 8
+# Each setback makes the evaluation more exact. After this many, only rounding can be to blame.
+MOST_SETBACKS = 100
+
+
+def sweep_in_order(mdp: MDP, goal: float) -> tuple[Floats, int]:
+    """Find V with ‖TV − V‖ ≤ `goal`, or as near as rounding allows. Return it and the rounds."""
+    region = nearest_first(mdp, negligible=goal / 4)
+    inside, rounds = _iterate(region, mdp.discount, goal * 3 / 4)
+    values = np.full(mdp.n_states, region.baseline)
+    values[region.states] += inside
+    values[mdp.terminal] = 0
+    return values, rounds
+
+
+def _iterate(region: Region, discount: float, goal: float) -> tuple[Floats, int]:
+    mdp, evaluate = region.mdp, _Evaluator(region, discount)
+    values = np.zeros(mdp.n_states)
+    policy = greedy_policy(mdp, q_values(mdp, region.promise))
+    rounds, setbacks, lowest = 0, 0, np.inf
+    while setbacks < MOST_SETBACKS:
+        rounds += 1
+        previous = values
+        evaluated = evaluate(policy, values, reduction=0.1 * 0.7**setbacks)
+        q = q_values(mdp, evaluated)
+        values = best_values(mdp, q)
+        residual = np.abs(values - evaluated).max()
+        if residual <= attainable(mdp, values, goal):
+            break
+        # With exact evaluation the values only rise.
+        if not (residual < lowest or evaluate.sweeping or (values - previous).sum() > 0):
+            setbacks += 1
+        lowest = min(lowest, residual)
+        policy = improve_policy(mdp, policy, q, values)
+    return values, rounds
+
+
+class _Evaluator:
+    """Evaluates one policy after another, each by the cheapest means that still makes progress."""
+
+    def __init__(self, region: Region, discount: float) -> None:
+        self.mdp, self.band = region.mdp, region.band
+        self.rows = split(self.mdp.transition, self.mdp.state, self.mdp.n_states)
+        promise = region.promise[region.promise > 0]
+        depth = np.ptp(np.log(promise[[0, -1]])) / -math.log(discount) if len(promise) else 0
+        self.sweeps_left = 80 + min(depth, 2 * math.sqrt(self.mdp.n_states))
+        self.krylov_works = True
+
+    @property
+    def sweeping(self) -> bool:
+        return self.band is None and self.sweeps_left > 0
+
+    def __call__(self, policy: Ints, values: Floats, reduction: float) -> Floats:
+        if self.band is not None:
+            return banded_values(*policy_rows(self.mdp, policy), self.band)
+        chain, reward = take_rows(self.rows, policy), self.mdp.reward.take(policy)
+        if self.sweeping:
+            self.sweeps_left -= SWEEPS_PER_ROUND
+            return sweep(chain, reward, values, SWEEPS_PER_ROUND)
+        if self.krylov_works and (closer := krylov(chain, reward, values, reduction)) is not None:
+            return closer
+        self.krylov_works = False
+        return evaluate_policy(self.mdp, policy)
