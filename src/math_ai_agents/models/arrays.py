@@ -19,3 +19,7 @@ Matrix: TypeAlias = "Floats | csr_array"
 def dense(matrix: Matrix) -> Floats:
     """The matrix as a NumPy array. The caller knows that it is small enough."""
     return matrix if isinstance(matrix, np.ndarray) else np.asarray(matrix.toarray(), dtype=float)
+
+
+def column(matrix: Matrix, index: int) -> Floats:
+    return dense(matrix[:, index : index + 1])[:, 0]

@@ -18,3 +18,13 @@ def update(belief: Floats, likelihood: Floats) -> tuple[Floats, float]:
     joint = belief * likelihood
     probability = float(joint.sum())
     return (joint / probability if probability > 0 else joint), probability
+
+
+def update_all(belief: Floats, observation: Matrix) -> tuple[Matrix, Floats]:
+    """`update` for every observation at once. `observation` is state by observation.
+
+    Returns the posteriors, observation by state, and the probability of each observation.
+    """
+    probabilities = np.asarray(belief @ observation)
+    posteriors = observation.T * belief / np.where(probabilities > 0, probabilities, 1)[:, None]
+    return (posteriors if isinstance(posteriors, np.ndarray) else posteriors.tocsr()), probabilities

@@ -1,0 +1,3 @@
+from math_ai_agents.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,36 @@
+"""The chapters. Each is a package here, named after its method, and a line below."""
+
+from functools import cache
+from importlib import import_module
+from numbers import Integral
+
+from math_ai_agents.chapters.chapter import Chapter
+from math_ai_agents.inputs.errors import Fault, InputError, quote, suggest
+
+METHODS = {
+    8: "belief-information",
+}
+
+
+def find_chapter(chapter: int | str) -> Chapter:
+    """A chapter by its number (8, "8", "08", "ch08") or its method. Only that one is imported."""
+    if isinstance(chapter, Integral | str) and not isinstance(chapter, bool):
+        word = quote(chapter).strip('" ').casefold().replace("_", "-")
+        for number, method in METHODS.items():
+            padded = f"{number:02}"
+            if word in (str(number), padded, f"ch{padded}", method, f"{padded}-{method}"):
+                return _load(method)
+    remedy = f"Give a chapter's number ({', '.join(map(str, sorted(METHODS)))}) or its method."
+    if (nearest := suggest(chapter, list(METHODS.values()))).endswith("?"):
+        remedy = nearest
+    raise InputError(Fault("chapter", f"found {quote(chapter)}", f"{remedy} See `maa chapters`."))
+
+
+def all_chapters() -> list[Chapter]:
+    return [_load(METHODS[number]) for number in sorted(METHODS)]
+
+
+@cache
+def _load(method: str) -> Chapter:
+    chapter: Chapter = import_module(f"{__name__}.{method.replace('-', '_')}").CHAPTER
+    return chapter

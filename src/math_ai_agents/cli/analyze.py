@@ -1,0 +1,66 @@
+"""`maa analyze`."""
+
+import json
+import sys
+from argparse import Namespace
+from typing import Any
+
+from math_ai_agents import core
+from math_ai_agents.chapters import find_chapter
+from math_ai_agents.cli.parser import Commands
+from math_ai_agents.inputs.errors import Fault, InputError, quote
+from math_ai_agents.inputs.json_text import parse_json, read_json
+from math_ai_agents.plotting import save_figure
+
+
+def add_commands(commands: Commands) -> None:
+    parser = commands.add_parser("analyze", help="solve a JSON input or a shipped case")
+    add = parser.add_argument
+    add("chapter", help="a number or a method; see `maa chapters`")
+    add("file", nargs="?", help="a JSON input, or - for standard input; default: the default case")
+    add("--case", metavar="NAME", help="run a shipped case")
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change one input, as in --set observation_cost=2 or --set belief.jam=0.3",
+    )
+    add("--steps", action="store_true", help="show the worked solution")
+    add("--json", action="store_true", help="print the report, or the errors, as JSON")
+    add("--figure", metavar="OUT", help="save the figure as .svg, .png or .pdf")
+    parser.set_defaults(run=_analyze)
+
+
+def _analyze(arguments: Namespace) -> None:
+    find_chapter(arguments.chapter)  # before waiting for standard input
+    changes = dict(map(_change, arguments.set))
+    inputs = core.with_changes(arguments.chapter, _inputs(arguments), changes)
+    report = core.analyze(arguments.chapter, inputs)
+    if arguments.figure:
+        save_figure(report, arguments.figure)
+    print(json.dumps(report) if arguments.json else core.report_text(report, steps=arguments.steps))
+
+
+def _inputs(arguments: Namespace) -> Any:
+    if arguments.file is None:
+        return core.case(arguments.chapter, arguments.case or "default")
+    if arguments.case:
+        raise InputError(Fault("--case", "stands beside an input file", "Give one or the other."))
+    if arguments.file == "-":
+        return read_json(sys.stdin.buffer, "standard input")
+    return core.load_inputs(arguments.file)
+
+
+def _change(setting: str) -> tuple[str, Any]:
+    """A value is JSON if it reads as JSON, and otherwise text, such as a name or 1/3."""
+    path, equals, text = setting.partition("=")
+    if not equals:
+        remedy = "Write KEY=VALUE, as in --set observation_cost=2."
+        raise InputError(Fault("--set", f"found {quote(setting)}", remedy))
+    try:
+        return path.strip(), parse_json(text, f"--set {path}")
+    except InputError:
+        if text.lstrip().startswith(("[", "{")):
+            raise
+        return path.strip(), text.strip()

@@ -1,0 +1,21 @@
+"""The parser that every subcommand uses."""
+
+from argparse import ArgumentParser, _SubParsersAction
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+if TYPE_CHECKING:
+    Commands: TypeAlias = _SubParsersAction["Command"]
+else:
+    Commands = _SubParsersAction
+
+
+class Command(ArgumentParser):
+    """A subcommand whose options may stand before, between or after its arguments."""
+
+    _mixing = False
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if self._mixing or self._subparsers:
+            return super().parse_known_args(args, namespace)
+        self._mixing = True  # the intermixed parser calls back here
+        return self.parse_known_intermixed_args(args, namespace)

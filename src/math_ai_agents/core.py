@@ -1,0 +1,122 @@
+"""The public entry points, shared by notebooks, skills and graded exercises."""
+
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from typing import Any
+
+from math_ai_agents import __version__
+from math_ai_agents.chapters import find_chapter
+from math_ai_agents.chapters.chapter import Chapter, Findings
+from math_ai_agents.inputs.editing import edit
+from math_ai_agents.inputs.errors import Fault, InputError, quote, suggest
+from math_ai_agents.inputs.fields import Fields
+from math_ai_agents.inputs.json_text import load_inputs
+from math_ai_agents.inputs.schema import publish
+from math_ai_agents.report.report import Report, to_json
+from math_ai_agents.report.text import report_text
+
+__all__ = [
+    "InputError",
+    "Report",
+    "analyze",
+    "case",
+    "load_inputs",
+    "report_text",
+    "schema",
+    "sweep",
+    "with_changes",
+]
+
+
+def analyze(chapter: int | str, inputs: Mapping[str, Any]) -> Report:
+    """Check the inputs, solve the chapter's problem and explain the result.
+
+    >>> analyze(8, case(8, "bay-bridge"))["metrics"]["observe_then_act_value"]
+    41.0
+
+    Raises:
+        InputError: With the path, the value and the remedy of every fault in the inputs.
+    """
+    found = find_chapter(chapter)
+    values = _as_object(inputs)
+    fields = Fields(values, found.schema, found.validator.faults(values))
+    findings = found.run(fields)
+    return Report(
+        chapter=found.number,
+        method=found.method,
+        question=found.question,
+        evidence_kind=_evidence_kind(found, values),
+        metrics=(metrics := to_json(dict(findings.metrics))),
+        steps=list(findings.steps),
+        interpretation=findings.interpretation,
+        assumptions=[*findings.assumptions, *fields.notes],
+        limitations=list(findings.limitations),
+        receipt={"version": __version__, "inputs_sha256": fields.fingerprint()},
+        labels=_labels(found, findings, metrics),
+        figure=to_json(list(findings.figure)),
+    )
+
+
+def case(chapter: int | str, name: str = "default") -> dict[str, Any]:
+    """The inputs of a shipped case, as a copy that is yours to change."""
+    cases = find_chapter(chapter).cases
+    if (key := str(name).strip().casefold()) not in cases:
+        raise InputError(Fault("case", f"found {quote(name)}", suggest(name, list(cases))))
+    return dict(deepcopy(cases[key]["inputs"]))
+
+
+def schema(chapter: int | str) -> dict[str, Any]:
+    """The chapter's complete JSON Schema (2020-12)."""
+    found = find_chapter(chapter)
+    return publish(found.schema, f"Chapter {found.number}: {found.method}", found.question)
+
+
+def with_changes(
+    chapter: int | str, inputs: Mapping[str, Any], changes: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The inputs with a new value at each path, such as `{"model.discount": 0.9}`.
+
+    Setting one probability, as in `{"belief.jam": 0.3}`, rescales the rest of its row.
+    """
+    return edit(_as_object(inputs), find_chapter(chapter).schema, changes)
+
+
+def sweep(
+    chapter: int | str, inputs: Mapping[str, Any], path: str, values: Iterable[Any]
+) -> list[Report]:
+    """One report for each value of the input at `path` (see `with_changes`).
+
+    >>> reports = sweep(8, case(8), "observation_cost", [0, 8])
+    >>> [report["metrics"]["net_value_of_information"] for report in reports]
+    [8.0, 0.0]
+    """
+    return [analyze(chapter, with_changes(chapter, inputs, {path: value})) for value in values]
+
+
+def _as_object(inputs: object) -> dict[str, Any]:
+    if not isinstance(inputs, Mapping):
+        remedy = 'Give one object: {"field": value, ...}. `maa example CHAPTER` prints one.'
+        raise InputError(Fault("inputs", f"found {quote(inputs)}", remedy))
+    return {key: value for key, value in inputs.items() if key != "$schema"}  # editors add it
+
+
+def _evidence_kind(chapter: Chapter, inputs: dict[str, Any]) -> str:
+    for name, shipped in chapter.cases.items():
+        try:
+            if shipped["inputs"] == inputs:
+                return f"shipped teaching case: {name}"
+        except ValueError:  # a NumPy array has no single truth value, and no case holds one
+            break
+    return "supplied inputs, unverified"
+
+
+def _labels(chapter: Chapter, findings: Findings, metrics: dict[str, Any]) -> dict[str, Any]:
+    """What it takes to show the metrics by name."""
+    axes = {name: list(chapter.metrics[name].axes) for name in metrics}
+    sizes = {axes[name][0]: len(value) for name, value in metrics.items() if axes[name] and value}
+    return {
+        "units": findings.units,
+        "names": {axis.field: list(axis.names) for axis in findings.axes if axis.names},
+        "sizes": sizes | {axis.field: axis.size for axis in findings.axes},
+        "axes": {name: fields for name, fields in axes.items() if fields},
+    }

@@ -1,0 +1,1 @@
+"""The report: its parts, its wording, and its text and Markdown forms."""

@@ -1,0 +1,95 @@
+"""A report as titled sections of blocks, which text and Markdown then only have to lay out."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from math_ai_agents.inputs.axis import Axis
+from math_ai_agents.report.steps import (
+    MOST_COLUMNS,
+    MOST_ROWS,
+    Block,
+    Step,
+    cut_short,
+    step,
+    table,
+    vectors_table,
+)
+from math_ai_agents.report.wording import number
+
+
+def heading(report: Mapping[str, Any]) -> str:
+    return f"Chapter {report['chapter']}: {report['method']}"
+
+
+def sections(report: Mapping[str, Any]) -> list[Step]:
+    return [
+        step("Calculated quantities", *_quantities(report)),
+        step("Interpretation", report["interpretation"]),
+        step("Assumptions", {"bullets": report["assumptions"]}),
+        step("Limitations", {"bullets": report["limitations"]}),
+    ]
+
+
+def _quantities(report: Mapping[str, Any]) -> list[Block | str]:
+    """Single values first, then the vectors along each axis side by side, then the tables."""
+    labels = report["labels"]
+    singles: list[tuple[str, str]] = []
+    vectors: dict[str, dict[str, Any]] = {}
+    tables: list[Block] = []
+    for name, value in report["metrics"].items():
+        fields = labels["axes"].get(name, ())
+        if value is None:
+            continue
+        if len(fields) == 1:
+            cells = [_cell(entry) for entry in value[:MOST_ROWS]]
+            vectors.setdefault(fields[0], {})[name] = cells
+        elif len(fields) == 2 and value:
+            tables.append(_matrix(name, value, *(_axis(labels, field) for field in fields)))
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
+            rows = ([_cell(row.get(key)) for key in value[0]] for row in value[:MOST_ROWS])
+            tables.append(table(name, list(value[0]), rows, cut_short(row=len(value) - MOST_ROWS)))
+        else:
+            singles.append((name, _cell(value)))
+    return [
+        f"Values are in {labels['units']}." if labels["units"] else "",
+        {"pairs": singles},
+        *(vectors_table("", _axis(labels, field), group) for field, group in vectors.items()),
+        *tables,
+    ]
+
+
+def _axis(labels: Mapping[str, Any], field: str) -> Axis:
+    """An axis that the report does not describe, such as "rounds", is simply counted from 0."""
+    return Axis(field, labels["names"].get(field), labels["sizes"][field])
+
+
+def _matrix(name: str, value: Sequence[Any], rows: Axis, columns: Axis) -> Block:
+    shown = columns.labels(range(min(columns.size, MOST_COLUMNS)))
+    body = []
+    for index, row in enumerate(value[:MOST_ROWS]):
+        if isinstance(row, dict):
+            row = [row.get(str(columns.item(column)), 0) for column in range(len(shown))]
+        body.append([rows.label(index), *map(_cell, (row or [None] * len(shown))[: len(shown)])])
+    note = cut_short(row=len(value) - MOST_ROWS, column=columns.size - MOST_COLUMNS)
+    return table(name, [rows.noun, *shown], body, note)
+
+
+def _cell(value: Any, depth: int = 0) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, str | int):
+        return str(value)
+    if isinstance(value, float):
+        return number(value)
+    if depth > 2:
+        return "..."
+    if isinstance(value, dict):
+        parts = [f"{key}: {_cell(value[key], depth + 1)}" for key in islice(value, MOST_COLUMNS)]
+    else:
+        parts = [_cell(entry, depth + 1) for entry in value[:MOST_COLUMNS]]
+    if len(value) > MOST_COLUMNS:
+        parts.append(f"and {len(value) - MOST_COLUMNS} more")
+    return f"({', '.join(parts)})" if depth else ", ".join(parts) or "none"

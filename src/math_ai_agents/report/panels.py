@@ -1,0 +1,94 @@
+"""What a figure shows, as plain data. `plotting/KIND.py` draws the panels of each kind."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from math_ai_agents.inputs.axis import Axis
+
+Panel: TypeAlias = dict[str, Any]
+
+MOST_BARS = 30
+
+
+def bars(title: str, axis: Axis, series: Mapping[str, ArrayLike], value_label: str) -> Panel:
+    """A group of bars for each item of an axis. Of many items, those with the longest bars."""
+    values = np.array(list(series.values()), float)
+    shown = np.arange(axis.size)
+    if axis.size > MOST_BARS:
+        shown = np.sort(np.argpartition(-np.abs(values).max(axis=0), MOST_BARS)[:MOST_BARS])
+        title += f" (largest {MOST_BARS} of {axis.size})"
+    return {
+        "kind": "bars",
+        "title": title,
+        "categories": axis.labels(shown),
+        "series": dict(zip(series, values[:, shown], strict=True)),
+        "category_label": axis.noun,
+        "value_label": value_label,
+    }
+
+
+def lines(
+    title: str,
+    x_label: str,
+    y_label: str,
+    curves: Sequence[Mapping[str, Any]],
+    *,
+    points: Sequence[tuple[str, float, float]] = (),
+    regions: Sequence[tuple[str, float, float]] = (),
+    zero_line: bool = False,
+    log_y: bool = False,
+    wide: bool = False,
+) -> Panel:
+    """Curves, marked points (label, x, y) and shaded regions (label, from x, to x).
+
+    All their labels go in a legend, where they cannot collide. If every x is an integer, so is
+    every tick.
+    """
+    return {
+        "kind": "lines",
+        "title": title,
+        "x_label": x_label,
+        "y_label": y_label,
+        "curves": list(curves),
+        "points": list(points),
+        "regions": list(regions),
+        "zero_line": zero_line,
+        "log_y": log_y,
+        "wide": wide,
+    }
+
+
+def curve(
+    label: str,
+    x: ArrayLike,
+    y: ArrayLike,
+    style: Literal["line", "markers", "steps", "faint", "bold"] = "line",
+) -> dict[str, Any]:
+    """One curve of a `lines` panel. An empty label keeps it out of the legend."""
+    return {"label": label, "x": np.asarray(x), "y": np.asarray(y), "style": style}
+
+
+def tree(title: str, root: Mapping[str, Any], key: Mapping[str, str]) -> Panel:
+    """A tree of `node`s, growing to the right. `key` says what each shape and "best" mean."""
+    return {"kind": "tree", "title": title, "root": root, "key": dict(key), "wide": True}
+
+
+def node(
+    branch: str,
+    value: str,
+    shape: Literal["square", "circle", "up", "down", "leaf"] = "leaf",
+    children: Sequence[Mapping[str, Any]] = (),
+    *,
+    best: bool = False,
+) -> dict[str, Any]:
+    """`branch` is written on the line that leads here, which is drawn heavy if it is `best`."""
+    return {
+        "branch": branch,
+        "value": value,
+        "shape": shape,
+        "children": list(children),
+        "best": bool(best),
+    }

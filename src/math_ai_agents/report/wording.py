@@ -1,0 +1,78 @@
+"""Numbers and lists as a teacher would write them."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from math import floor, isfinite, log10
+from typing import SupportsFloat
+
+from math_ai_agents.inputs.axis import Axis
+from math_ai_agents.models.arrays import Bools, Floats
+
+MOST_TERMS = 6
+_COUNTED_UNITS = {"seconds", "minutes", "hours", "days", "weeks", "years", "points", "steps"}
+
+
+def number(value: SupportsFloat, digits: int = 6) -> str:
+    """Six significant digits, and more where fewer would pass for a whole number."""
+    x = float(value) + 0.0  # which turns -0.0 into 0.0
+    if not isfinite(x) or x == 0:
+        return {"inf": "∞", "-inf": "-∞", "nan": "undefined"}.get(str(x), "0")
+    if 1e4 <= abs(x) < 1e15:
+        digits = min(max(digits, floor(log10(abs(x))) + 3), 15)
+    text = f"{x:.{digits}g}"
+    while "." not in text and "e" not in text and digits < 12 and float(text) != float(f"{x:.12g}"):
+        digits += 1
+        text = f"{x:.{digits}g}"
+    return text
+
+
+def amount(value: SupportsFloat, units: str) -> str:
+    """A number with its units, if there are any."""
+    text = number(value)
+    if text.lstrip("-") == "1" and units in _COUNTED_UNITS:
+        units = units.removesuffix("s")
+    return f"{text} {units}".strip()
+
+
+def factor(value: SupportsFloat) -> str:
+    """A number to stand after an operator: in brackets if it is negative."""
+    text = number(value)
+    return f"({text})" if text.startswith("-") else text
+
+
+def sum_of_products(weights: Sequence[float] | Floats, values: Sequence[float] | Floats) -> str:
+    """`0.4 × 60 + 0.6 × 30`. Only the first few terms are written."""
+    pairs = islice(zip(weights, values, strict=True), MOST_TERMS)
+    terms = [f"{number(weight)} × {factor(value)}" for weight, value in pairs]
+    return " + ".join(terms) + (" + ..." if len(weights) > MOST_TERMS else "")
+
+
+def listing(words: Iterable[str], last: str = "and", count: int | None = None) -> str:
+    """`a, b and c`, cut short after a few. Give `count` if `words` holds only the first ones."""
+    shown = list(words)
+    total = len(shown) if count is None else count
+    if total > MOST_TERMS:
+        shown = [*shown[: MOST_TERMS - 1], f"{total - min(len(shown), MOST_TERMS - 1)} more"]
+    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 state`, `2 states`."""
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def marked(axis: Axis, mask: Bools, last: str = "or") -> str:
+    """The items that a mask marks, such as tied actions: `car or train`."""
+    indices = mask.nonzero()[0]
+    return listing(axis.labels(indices[:MOST_TERMS].tolist()), last, len(indices))
+
+
+def vector(axis: Axis, values: Floats) -> str:
+    """`jam: 0.4, clear: 0.6`, cut short after a few."""
+    pairs = [f"{axis.label(n)}: {number(x)}" for n, x in enumerate(values[:MOST_TERMS].tolist())]
+    return ", ".join(pairs) + (", ..." if len(values) > MOST_TERMS else "")
+
+
+def with_units(label: str, units: str) -> str:
+    """A label for an axis or a table: `cost (minutes)`."""
+    return f"{label} ({units})" if units else label
