@@ -116,7 +116,7 @@ def end_components(mdp: MDP, allowed: Bools) -> Loops:
     label = np.arange(mdp.n_states)
     inside = allowed.copy()
     while inside.any():
-        label = connected_components(state_graph(mdp, inside), connection="strong")[1]
+        label[:] = connected_components(state_graph(mdp, inside), connection="strong")[1]
         staying = inside & _stays(mdp, label)
         if np.array_equal(staying, inside):
             break
@@ -126,7 +126,7 @@ def end_components(mdp: MDP, allowed: Bools) -> Loops:
         inside = (staying & waiting) | _avoid(mdp, moving, ~owners(mdp, moving))
     if not inside.any():
         label = np.arange(mdp.n_states)
-    return Loops(label.astype(np.intp), owners(mdp, inside), inside)
+    return Loops(label, owners(mdp, inside), inside)
 
 
 def _stays(mdp: MDP, label: Ints) -> Bools:

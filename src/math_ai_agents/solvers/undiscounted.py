@@ -65,7 +65,11 @@ def solve_undiscounted(mdp: MDP, tolerance: float = 1e-6) -> TotalReward:
     finite = restrict(mdp, outlook.usable)
     free = _among(outlook.free, outlook)
     merged, origin = _merge(finite, free)
-    start = head_for(merged, np.ones(len(origin), dtype=bool), merged.terminal)
+    # Start by moving on where possible: news of a far prize spreads slowly among resting states.
+    start = head_for(merged, origin >= 0, merged.terminal)
+    if free.states.any():
+        anyhow = head_for(merged, np.ones(len(origin), dtype=bool), merged.terminal)
+        start = np.where(start >= 0, start, anyhow)
     values, policy, rounds = _optimise(merged, start)
     values, error = values[free.label], _error(merged, values, policy)[free.label]
 
