@@ -9,6 +9,7 @@ grows (Cassandra, Littman and Zhang, 1997).
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from math_ai_agents.solvers.alpha_vectors import (
     project,
 )
 from math_ai_agents.solvers.budget import Budget
-from math_ai_agents.solvers.linear_support import linear_support
+from math_ai_agents.solvers.linear_support import Lookahead, linear_support
 from math_ai_agents.solvers.pruning import BLOCK, PRECISION, prune
 
 # Pruning has a fixed cost. Up to this many plans, it is cheaper to leave them all to the last one.
@@ -62,12 +63,8 @@ class Backup:
         hints = future.witnesses[:, self.live]
         if n_live == 2 and projections.size**2 < 100 * BLOCK:
             plans = self._best_of(self._plans_on_a_line(projections), hints)
-        elif 2 < n_live <= FEW_STATES and len(future) > 1:
-            plans = linear_support(
-                self.reward, projections, hints, self.budget, self.precision
-            ) or self._prune_incrementally(projections, hints)
         else:
-            plans = self._prune_incrementally(projections, hints)
+            plans = self._search(projections, hints)
 
         vectors, witnesses = np.zeros((2, len(plans), pomdp.n_states))
         vectors[:, self.live], witnesses[:, self.live] = plans.vectors, plans.witnesses
@@ -75,11 +72,35 @@ class Backup:
         error_bound = pomdp.discount * future.error_bound + plans.error_bound
         return ValueFunction(vectors, plans.actions, successors, witnesses, error_bound)
 
-    def _best_of(self, by_action: list[_Plans], hints: Floats) -> ValueFunction:
+    def _search(self, projections: Floats, hints: Floats) -> ValueFunction:
+        n_live, n_plans = projections.shape[2:]
+        lookahead = Lookahead(self.reward, projections, hints, self.budget)
+        plans = None
+        if 2 < n_live <= FEW_STATES and n_plans > 1:
+            plans = linear_support(lookahead, self._leading_to(hints), self.precision)
+        return plans or self._prune_incrementally(projections, hints, lookahead.scale)
+
+    def _leading_to(self, beliefs: Floats) -> Floats:
+        """These beliefs, and those from which one action and observation would lead to them."""
+        earlier = (beliefs @ self._steps_back).reshape(-1, beliefs.shape[1])
+        possible = earlier.min(axis=1) > -0.2 * earlier.max(axis=1)
+        return np.concatenate((beliefs, earlier[possible][: 8 * len(beliefs)]))
+
+    @cached_property
+    def _steps_back(self) -> Floats:
+        """The belief updates, inverted as far as they can be. One that forgets all is left out."""
+        corners = np.eye(self.pomdp.n_states)[self.live]
+        steps = project(replace(self.pomdp, discount=1.0), corners)[:, :, self.live]
+        steps = steps.reshape(-1, *steps.shape[2:])
+        return np.asarray(np.linalg.pinv(steps[np.linalg.matrix_rank(steps) > 1], 1e-9))
+
+    def _best_of(
+        self, by_action: list[_Plans], hints: Floats, scale: Floats | None = None
+    ) -> ValueFunction:
         sizes = [len(plans.vectors) for plans in by_action]
         self._make_room(sum(sizes))
         candidates = np.concatenate([plans.vectors for plans in by_action])
-        pruned = prune(candidates, hints, self.budget, self.precision)
+        pruned = prune(candidates, hints, self.budget, self.precision, scale)
         return ValueFunction(
             candidates[pruned.kept],
             np.repeat(np.arange(len(sizes)), sizes)[pruned.kept],
@@ -88,7 +109,9 @@ class Backup:
             pruned.loss + max(plans.loss for plans in by_action),
         )
 
-    def _prune_incrementally(self, projections: Floats, hints: Floats) -> ValueFunction:
+    def _prune_incrementally(
+        self, projections: Floats, hints: Floats, scale: Floats
+    ) -> ValueFunction:
         useful = _not_plainly_dominated(projections)
         # An observation that leaves no choice adds the same to every plan.
         first, counts = useful.argmax(axis=2), useful.sum(axis=2)
@@ -98,8 +121,10 @@ class Backup:
         for action, row in enumerate(counts.tolist()):
             options = {o: useful[action, o].nonzero()[0] for o, n in enumerate(row) if n > 1}
             start = _Plans(common[action, None], first[action, None])
-            by_action.append(self._branch(action, start, projections[action], options, hints))
-        return self._best_of(by_action, hints)
+            by_action.append(
+                self._branch(action, start, projections[action], options, hints, scale)
+            )
+        return self._best_of(by_action, hints, scale)
 
     def _plans_on_a_line(self, projections: Floats) -> list[_Plans]:
         """With two states, the best successors change only where neighbouring projections cross."""
@@ -125,6 +150,7 @@ class Backup:
         projections: Floats,
         options: dict[int, Ints],
         hints: Floats,
+        scale: Floats,
     ) -> _Plans:
         """Extend a plan by the `options` for each observation, in every way that can matter."""
         vectors, successors, loss = start.vectors, start.successors, 0.0
@@ -132,7 +158,7 @@ class Backup:
         def best(candidates: Floats, stage: object) -> Ints:
             nonlocal loss
             trials = np.concatenate((self.witnesses.get((action, stage), hints[:0]), hints))
-            pruned = prune(candidates, trials, self.budget, self.precision)
+            pruned = prune(candidates, trials, self.budget, self.precision, scale)
             self.witnesses[action, stage] = pruned.witnesses
             loss += pruned.loss
             return pruned.kept

@@ -6,91 +6,168 @@ envelope is flat, so if no plan beats it at a corner, none beats it anywhere. Ot
 plans that do, and look again. The corners multiply quickly with the number of states.
 """
 
+from functools import cache
+from typing import Any
+
 import numpy as np
 
-from math_ai_agents.models.arrays import Floats, Ints
+from math_ai_agents.models.arrays import Bools, Floats, Ints
 from math_ai_agents.solvers.alpha_vectors import ValueFunction
 from math_ai_agents.solvers.budget import Budget
 from math_ai_agents.solvers.pruning import blocks, distinct_winners, nudged, value_scale
 
 
-def linear_support(
-    reward: Floats, projections: Floats, hints: Floats, budget: Budget, precision: float
-) -> ValueFunction | None:
+class Lookahead:
+    """The best plan at any given belief, in units in which each state's values are about 1.
+
+    Attributes:
+        scale: Those units, by state.
+        reward: What is earned whichever successors are chosen, action by state.
+        action, observation: The pairs after which the choice of successor matters.
+        futures: Their projections, pair by state by old plan.
+    """
+
+    def __init__(self, reward: Floats, projections: Floats, hints: Floats, budget: Budget) -> None:
+        """`projections` is action by observation by state by old plan."""
+        self.budget, self.n_observations = budget, projections.shape[1]
+        matters = (projections != projections[..., :1]).any(axis=(2, 3))
+        self.action, self.observation = np.nonzero(matters)
+        self.futures = projections[matters]
+        self.reward = reward + np.einsum("aos,ao->as", projections[..., 0], ~matters)
+        self.pairs_of = (np.arange(len(reward))[:, None] == self.action).astype(float)
+
+        uniform = np.full((1, reward.shape[1]), 1 / reward.shape[1])
+        self.scale = value_scale(self.best_plans(np.concatenate((uniform, hints[:8])))[0])
+        self.reward /= self.scale
+        self.futures /= self.scale[:, None]
+
+    def best_values(self, beliefs: Floats) -> Floats:
+        values = np.empty(len(beliefs))
+        for block in blocks(len(beliefs), self.futures[:, 0].size + len(self.reward)):
+            self.budget.check()
+            future = (self.futures.swapaxes(1, 2) @ beliefs[block].T).max(axis=1)
+            values[block] = (self.reward @ beliefs[block].T + self.pairs_of @ future).max(axis=0)
+        return values
+
+    def best_plans(self, beliefs: Floats) -> tuple[Floats, Ints, Ints]:
+        """The vector, first action and successors of the best plan at each belief."""
+        self.budget.check(len(beliefs) * (self.n_observations + 2 * beliefs.shape[1]))
+        vectors, actions = np.empty(beliefs.shape), np.empty(len(beliefs), np.intp)
+        successors = np.zeros((len(beliefs), self.n_observations), np.intp)
+        for block in blocks(len(beliefs), self.futures[:, 0].size + len(self.reward)):
+            self.budget.check()
+            values = beliefs[block] @ self.futures
+            best = values.argmax(axis=2)
+            future = values[np.arange(len(best))[:, None], np.arange(best.shape[1]), best]
+            actions[block] = (self.reward @ beliefs[block].T + self.pairs_of @ future).argmax(
+                axis=0
+            )
+            pair, belief = np.nonzero(self.action[:, None] == actions[block])
+            successors[block][belief, self.observation[pair]] = best[pair, belief]
+            vectors[block] = self.reward[actions[block]]
+            np.add.at(vectors[block], belief, self.futures[pair, :, best[pair, belief]])
+        return vectors, actions, successors
+
+
+def linear_support(lookahead: Lookahead, hints: Floats, precision: float) -> ValueFunction | None:
     """The plans that form the next envelope, or None if rounding hides its corners.
 
-    `reward` is action by state and `projections` is action by observation by state by old plan.
     `hints` are beliefs to start from.
     """
-    n_states = reward.shape[1]
-    trials = np.concatenate((hints, np.eye(n_states)))
-    scale = value_scale(_best_plans(reward, projections, trials[-n_states - 1 :], budget)[0])
-    reward, projections = reward / scale, projections / scale[:, None]
-    steepness = max(1.0, np.abs(reward).max(), np.abs(projections).max())
-    beliefs = nudged(trials * (scale / scale.max()), 1e-6 / steepness)
-    found = []
-    while True:
-        plans = _best_plans(reward, projections, beliefs, budget)
+    budget, scale, n_states = lookahead.budget, lookahead.scale, hints.shape[1]
+    steepness = np.abs(lookahead.futures).max(initial=1) + np.abs(lookahead.reward).max()
+    hints = nudged(hints * scale, 0)
+    beliefs = nudged(np.concatenate((hints, np.eye(n_states))), 1e-6 / steepness)
+    found: list[list[Any]] = []
+    corners, targets = np.empty((0, n_states)), np.empty(0)
+    while len(found) < 50:
+        plans = lookahead.best_plans(beliefs)
         new = distinct_winners(plans[0], beliefs, precision, budget)
         found.append([part[new] for part in (*plans, beliefs)])
         vectors, actions, successors, witnesses = map(np.concatenate, zip(*found, strict=True))
 
         budget.check(len(vectors) * 5**n_states)
-        corners = _corners(vectors)
-        if corners is None or len(found) > 50:
+        try:
+            standing, fresh = _new_corners(vectors, len(new), corners, 1e-12 * steepness, budget)
+        except ArithmeticError:
             return None
-        gains = np.empty(len(corners))
-        for block in blocks(len(corners), projections.size // n_states + len(vectors)):
-            budget.check()
-            at = corners[block].T
-            future = (projections.swapaxes(2, 3) @ at).max(axis=2).sum(axis=1)
-            gains[block] = (reward @ at + future).max(axis=0) - (vectors @ at).max(axis=0)
+        corners = np.concatenate((corners[standing], fresh))
+        targets = np.append(targets[standing], lookahead.best_values(fresh))
+        gains = targets - _heights(vectors, corners, budget)
         rising = gains > precision
         if not rising.any():
-            loss = max(0.0, float(gains.max() * scale.max()))
-            witnesses = nudged(witnesses * (scale.min() / scale), 0.0)
+            witnesses = nudged(_centres(vectors, corners, witnesses) / scale, 0)
+            loss = float(gains.max(initial=0) * scale.max())
             return ValueFunction(vectors * scale, actions, successors, witnesses, loss)
         beliefs = nudged(corners[rising], np.minimum(gains[rising, None] / 16, 1e-6) / steepness)
+    return None
 
 
-def _best_plans(
-    reward: Floats, projections: Floats, beliefs: Floats, budget: Budget
-) -> tuple[Floats, Ints, Ints]:
-    """The vector, first action and successors of the best plan at each belief."""
-    n_observations, n_states = projections.shape[1:3]
-    budget.check(len(beliefs) * n_observations * (n_states + 1))
-    actions = np.empty(len(beliefs), np.intp)
-    successors = np.empty((len(beliefs), n_observations), np.intp)
-    for block in blocks(len(beliefs), projections.size // n_states):
+def _new_corners(
+    vectors: Floats, n_new: int, corners: Floats, slack: float, budget: Budget
+) -> tuple[Bools, Floats]:
+    """Which old corners still stand once the last `n_new` vectors join, and the corners they add.
+
+    Only the old vectors that meet at a corner now covered can border on a new one.
+    """
+    old, new = vectors[:-n_new], vectors[-n_new:]
+    if not len(old):
+        return np.zeros(0, bool), _corners(new)
+    heights = _heights(old, corners, budget)
+    covered_by = _heights(new, corners, budget) - heights
+    touched = np.flatnonzero(covered_by > -slack)
+    borders = np.zeros(len(old), bool)
+    for block in blocks(len(touched), len(old)):
         budget.check()
-        values = beliefs[block] @ projections
-        best = values.argmax(axis=3)
-        future = np.take_along_axis(values, best[..., None], axis=3).sum(axis=(1, 3))
-        actions[block] = (reward @ beliefs[block].T + future).argmax(axis=0)
-        successors[block] = best[actions[block], :, np.arange(best.shape[2])]
-    futures = projections[actions[:, None], np.arange(n_observations), :, successors]
-    return reward[actions] + futures.sum(axis=1), actions, successors
+        borders |= (old @ corners[touched[block]].T > heights[touched[block]] - slack).any(axis=1)
+    nearby = np.concatenate((old[borders], new))
+    fresh = _corners(nearby)
+    on_new = _heights(new, fresh, budget) > _heights(nearby, fresh, budget) - slack
+    return covered_by < slack, fresh[on_new]
 
 
-def _corners(vectors: Floats) -> Floats | None:
-    """The beliefs under the envelope's vertices, or None if Qhull cannot resolve them."""
+def _heights(vectors: Floats, beliefs: Floats, budget: Budget) -> Floats:
+    heights = np.empty(len(beliefs))
+    for block in blocks(len(beliefs), len(vectors)):
+        budget.check()
+        heights[block] = (vectors @ beliefs[block].T).max(axis=0)
+    return heights
+
+
+def _centres(vectors: Floats, corners: Floats, witnesses: Floats) -> Floats:
+    """Witnesses moved to the middle of their regions, where they outlast a backup more often."""
+    totals = witnesses.copy()
+    for block in blocks(len(corners), len(vectors)):
+        values = vectors @ corners[block].T
+        totals += (values >= values.max(axis=0) - 1e-14) @ corners[block]
+    return nudged(totals, 0.0)
+
+
+def _corners(vectors: Floats) -> Floats:
+    """The beliefs under the envelope's vertices."""
     n = vectors.shape[1]
     if len(vectors) == 1:
         return np.eye(n)
     # SciPy's geometry is slow to import, and two-state problems never need it.
     from scipy.spatial import HalfspaceIntersection, QhullError
 
-    # A point is a height above a belief whose last probability is left implicit. Each row (a, c)
-    # below says a·point + c ≤ 0: above each plan, inside the belief simplex, and under a lid.
+    # A point is a belief, less its last probability, and a height. A row (a, c): a·point + c ≤ 0.
+    faces, inside = _box(n)
     vectors = vectors - vectors.max(axis=0)
-    above = np.column_stack((np.vstack((vectors, -np.eye(n))), np.zeros(len(vectors) + n)))
-    above[: len(vectors), n] = -1
-    halfspaces = np.column_stack((above[:, : n - 1] - above[:, [n - 1]], above[:, [n, n - 1]]))
-    lid = np.append(np.zeros(n - 1), (1.0, -2.0))
-    inside = np.append(np.full(n - 1, 1 / n), 1.0)
+    above = np.full((len(vectors), n + 1), -1.0)
+    above[:, : n - 1], above[:, n] = vectors[:, :-1] - vectors[:, -1:], vectors[:, -1]
     try:
-        points = HalfspaceIntersection(np.vstack((halfspaces, lid)), inside).intersections
-    except QhullError:
-        return None
+        points = HalfspaceIntersection(np.concatenate((above, faces)), inside).intersections
+    except QhullError as error:
+        raise ArithmeticError("rounding hides the corners") from error
     points[:, -1] = 1 - points[:, :-1].sum(axis=1)
     return nudged(points, 0.0)
+
+
+@cache
+def _box(n: int) -> tuple[Floats, Floats]:
+    """The walls of the belief simplex, a lid above all plans, and a point between them."""
+    faces = np.diag([*[-1.0] * (n - 1), 1.0, 0.0])
+    faces[n - 1, n] = -2
+    faces[n, : n - 1], faces[n, n] = 1, -1
+    return faces, np.append(np.full(n - 1, 1 / n), 1.0)

@@ -40,7 +40,10 @@ def evaluate_graph(
         observation = np.stack([dense(pomdp.observation[action]) for action in actions])
         moves = observation @ (np.maximum(successors, 0)[:, :, None] == np.arange(len(actions)))
         chain = np.einsum("kst,ktj->ksjt", transition, moves).reshape(reward.size, -1)
-        values = np.linalg.solve(np.eye(reward.size) - pomdp.discount * chain, reward.ravel())
+        matrix = np.eye(reward.size) - pomdp.discount * chain
+        values = np.linalg.solve(matrix, reward.ravel())
+        # A second pass takes out the rounding that large values spread to small ones.
+        values += np.linalg.solve(matrix, reward.ravel() - matrix @ values)
     else:
         from scipy.sparse.linalg import LinearOperator, gmres
 

@@ -82,8 +82,8 @@ class GraphIteration:
 
     def _graphs(self, trial: ValueFunction) -> Iterator[ValueFunction]:
         """One graph for each backup, until the backups change nothing but rounding."""
-        backups = stalled = 0
-        while stalled < 5:
+        backups, stalled, least = 0, 0, np.inf
+        while stalled < 10:
             plans = self.backup(replace(trial, error_bound=0.0))
             backups += 1
             old, new = trial.vectors[:, self.live], plans.vectors[:, self.live]
@@ -99,7 +99,9 @@ class GraphIteration:
             yield self._bounded(graph, trial, plans, rise)
 
             change = max(rise, fall) / value_scale(new).max()
-            stalled = stalled + 1 if change < 100 * FINEST else 0
+            stuck = self.backup.precision == FINEST and change > 0.9999 * least and change < 1e-3
+            stalled = stalled + 1 if stuck or change < 100 * FINEST else 0
+            least = min(least, change)
             self.backup.precision = max(FINEST, min(0.8 * self.backup.precision, change / 100))
             finite = graph.vectors[np.isfinite(graph.vectors).all(axis=1)]
             trial = self._envelope(np.concatenate((finite, plans.vectors)), plans.witnesses)

@@ -38,22 +38,24 @@ def prune(
     hints: Floats | None = None,
     budget: Budget | None = None,
     precision: float = PRECISION,
+    scale: Floats | None = None,
 ) -> Pruned:
     """The vectors (plan by state) that form the upper envelope; with two states, sorted by slope.
 
-    `hints` are beliefs worth trying first, such as the witnesses of the horizon before.
+    `hints` are beliefs worth trying first, such as the witnesses of the horizon before. `precision`
+    is a share of `scale`, the size of each state's values, which by default is read off the vectors.
     """
     budget = budget or Budget()
     n_states = vectors.shape[1]
     if n_states == 2:
-        return _prune_lines(vectors, precision)
+        return _prune_lines(vectors, precision, scale)
     # Shifting or stretching one state's values changes no dominance, and a state in which all
     # vectors agree plays no part.
     top = vectors.max(axis=0)
     matter = np.flatnonzero(top > vectors.min(axis=0))
     if not len(matter):
         return Pruned(np.zeros(1, np.intp), np.full((1, n_states), 1 / n_states), 0.0)
-    scale = value_scale(vectors)[matter]
+    scale = (value_scale(vectors) if scale is None else scale)[matter]
     trials = np.eye(len(matter))
     if hints is not None:
         trials = np.concatenate((hints[:, matter] * (scale / scale.max()), trials))
@@ -75,7 +77,9 @@ def largest_gain(vectors: Floats, rivals: Floats, budget: Budget | None = None) 
         corners = envelope_corners(rivals[_prune_lines(rivals, 0.0).kept]).T
         budget.check(len(rivals) * (len(vectors) + len(rivals)))
         return float(((vectors @ corners).max(axis=0) - (rivals @ corners).max(axis=0)).max())
+    # The last digits of a ruinous value are rounding, though they may exceed a typical value.
     scale = float(value_scale(rivals).max())
+    vectors = vectors - 1e-14 * np.maximum(np.abs(vectors) - 100 * scale, 0)
     vectors, rivals = vectors / scale, rivals / scale
     largest = -np.inf
     for block in blocks(len(vectors), _programme_size(rivals)):
@@ -113,13 +117,15 @@ def nudged(beliefs: Floats, nudge: float | Floats) -> Floats:
 
 def distinct_winners(winners: Floats, beliefs: Floats, precision: float, budget: Budget) -> Ints:
     """Of the best vectors at some beliefs, those whose belief no earlier one serves as well."""
+    rows = np.unique(winners @ _irregular_belief(winners.shape[1]), return_index=True)[1]
+    winners, beliefs = winners[rows], beliefs[rows]
     own = np.einsum("ps,ps->p", winners, beliefs) - precision / 4
-    first = np.empty(len(winners), np.intp)
-    for block in blocks(len(winners), len(winners)):
+    first = np.empty(len(rows), np.intp)
+    for block in blocks(len(rows), len(rows)):
         budget.check()
         as_good = beliefs[block] @ winners[: block.stop].T >= own[block, None]
         first[block] = as_good.argmax(axis=1)
-    return np.flatnonzero(first == np.arange(len(winners)))
+    return rows[first >= np.arange(len(rows))]
 
 
 class _Sieve:
@@ -213,7 +219,7 @@ class _Sieve:
         return dominated
 
 
-def _prune_lines(lines: Floats, precision: float) -> Pruned:
+def _prune_lines(lines: Floats, precision: float, scale: Floats | None = None) -> Pruned:
     """Two states need no programmes: the envelope is the convex hull of the points (α_0, α_1)."""
     # From best to worst in the first state, a line matters only if it sets a record in the second.
     order = np.lexsort(-lines.T[::-1])
@@ -236,9 +242,10 @@ def _prune_lines(lines: Floats, precision: float) -> Pruned:
         hull.append(line)
 
     # Thin the hull. What the dropped lines gained adds up until the next line is kept.
-    middle = max(hull, key=lambda line: first[line] + second[line])
-    sizes = abs(first[middle]), abs(second[middle])
-    tolerance = precision * min(max(abs(first[0]), sizes[0]), max(abs(second[-1]), sizes[1]))
+    if scale is None:
+        middle = max(hull, key=lambda line: first[line] + second[line])
+        scale = np.maximum(np.abs((first[0], second[-1])), np.abs((first[middle], second[middle])))
+    tolerance = precision * float(scale.min())
     kept: list[int] = []
     loss = lost = 0.0
     for line, following in zip(hull, [*hull[1:], None], strict=True):
@@ -259,8 +266,9 @@ def _prune_lines(lines: Floats, precision: float) -> Pruned:
 def value_scale(vectors: Floats) -> Floats:
     """The size of each state's values along the envelope. A ruinous plan does not inflate it."""
     size = np.maximum(np.abs(vectors.max(axis=0)), np.abs(vectors[vectors.sum(axis=1).argmax()]))
-    largest = size.max() or np.abs(vectors).max() or 1.0
-    return np.asarray(np.maximum(size, 1e-4 * largest))
+    # A state whose values happen to be near 0 borrows its size from the others.
+    sizes = sorted(filter(None, size.tolist())) or [np.abs(vectors).max() or 1.0]
+    return np.asarray(np.maximum(size, max(1e-4 * sizes[(len(sizes) - 1) // 2], 1e-14 * sizes[-1])))
 
 
 @cache
@@ -280,5 +288,5 @@ def _patience(rivals: Floats) -> int:
 
 
 def blocks(count: int, numbers_each: int) -> list[slice]:
-    step = max(1, BLOCK // numbers_each)
+    step = max(1, BLOCK // max(1, numbers_each))
     return [slice(start, start + step) for start in range(0, count, step)]
