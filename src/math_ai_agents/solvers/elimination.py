@@ -61,16 +61,15 @@ def banded_values(chain: Sparse, reward: Floats, position: Ints) -> Floats:
     return np.asarray(values[position], dtype=float)
 
 
-def narrow_positions(graph: csr_array, widest: float, *, two_way: bool = False) -> Ints | None:
+def narrow_positions(graph: csr_array, widest: float) -> Ints | None:
     """A place for each state such that no neighbours are over `widest` apart, if one is found.
 
     The gap that Cuthill and McKee's order leaves is about 1 on a line, √n on a grid and n on a
-    random graph. `two_way` saves time if most moves can be undone.
+    random graph.
     """
     from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-    if not two_way:
-        graph = graph + graph.T
+    graph = graph + graph.T
     # A hub rules out a narrow band, and SciPy sorts its neighbours in quadratic time.
     if np.diff(graph.indptr).max() > 2 * widest + 1:
         return None

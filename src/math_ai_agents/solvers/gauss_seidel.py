@@ -28,7 +28,7 @@ def close_loops(transition: csr_array, state: Ints, reward: Floats) -> tuple[Row
 def split(transition: Sparse, state: Ints, n_states: int) -> Rows:
     """Lay rows out for `sweep`: column j reads the new V(j), and column n + j the old one."""
     not_yet_swept = transition.indices >= _owners(transition, state)
-    shift = not_yet_swept * transition.indices.dtype.type(n_states)
+    shift = not_yet_swept.astype(transition.indices.dtype) * n_states
     return Rows(transition.data, transition.indices + shift, transition.indptr)
 
 

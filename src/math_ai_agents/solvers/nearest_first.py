@@ -55,7 +55,7 @@ def nearest_first(mdp: MDP, negligible: float) -> Region:
     states = np.flatnonzero(inside)
     if len(states) < mdp.n_states:
         predecessors = predecessors[states][:, states]
-    band = narrow_positions(predecessors, WIDEST_BAND, two_way=True)
+    band = narrow_positions(predecessors, WIDEST_BAND)
     order = np.argsort(-promise[states], kind="stable")
     states = states[order]
     return Region(
