@@ -11,6 +11,8 @@ from math_ai_agents.inputs.axis import Axis
 Panel: TypeAlias = dict[str, Any]
 
 MOST_BARS = 30
+MOST_VERTICES = 30
+SHADES = ("blue", "orange", "green", "pink")
 
 
 def bars(title: str, axis: Axis, series: Mapping[str, ArrayLike], value_label: str) -> Panel:
@@ -92,3 +94,53 @@ def node(
         "children": list(children),
         "best": bool(best),
     }
+
+
+def graph(
+    title: str,
+    vertices: Sequence[Mapping[str, Any]],
+    edges: Sequence[Mapping[str, Any]],
+    key: Mapping[str, str],
+    *,
+    wide: bool = True,
+) -> Panel:
+    """A directed graph of at most `MOST_VERTICES`, which the caller picks.
+
+    `key` says what the looks mean: a shape, a shade, "start", or an edge's style. Those that are
+    not in use are left out of the legend.
+    """
+    used = {look for one in vertices for look in (one["shape"], one["shade"])}
+    used |= {one["style"] for one in edges} | {"start" for one in vertices if one["start"]}
+    return {
+        "kind": "graph",
+        "title": title,
+        "vertices": list(vertices),
+        "edges": list(edges),
+        "key": {look: meaning for look, meaning in key.items() if look in used},
+        "wide": wide,
+    }
+
+
+def vertex(
+    label: str,
+    shape: Literal["oval", "box", "hexagon"] = "oval",
+    shade: str = "white",
+    *,
+    start: bool = False,
+    at: tuple[int, int] | None = None,
+) -> dict[str, Any]:
+    """`label` may have several lines, and `shade` is "white", "grey" or one of `SHADES`.
+
+    If every vertex has a place `at` (column, row from the top), no layout is computed.
+    """
+    return {"label": label, "shape": shape, "shade": shade, "start": bool(start), "at": at}
+
+
+def edge(
+    source: int,
+    target: int,
+    label: str = "",
+    style: Literal["solid", "dashed", "heavy", "heavy dashed"] = "solid",
+) -> dict[str, Any]:
+    """An arrow between two vertices, by their places in the list. It may loop or have a twin."""
+    return {"source": int(source), "target": int(target), "label": label, "style": style}
