@@ -10,7 +10,7 @@ from scipy.optimize import linprog
 from scipy.sparse import csr_array
 
 from math_ai_agents.models.mdp import MDP
-from math_ai_agents.solvers import kernels, ordered_sweeps
+from math_ai_agents.solvers import extrapolation, kernels, ordered_sweeps
 from math_ai_agents.solvers.bellman import NO_CHOICE, q_values, tied_choices
 from math_ai_agents.solvers.discounted import solve_discounted
 from math_ai_agents.solvers.evaluation import chain_values, evaluate_policy, policy_chain
@@ -121,13 +121,16 @@ def test_agrees_with_every_policy_enumerated(seed):
 @pytest.mark.parametrize("discount", [0.5, 0.95, 0.999])
 @pytest.mark.parametrize("rewards", REWARDS)
 @pytest.mark.parametrize("shape", SHAPES)
-def test_agrees_with_the_linear_programme(shape, rewards, discount, ragged):
+def test_agrees_with_the_linear_programme(shape, rewards, discount, ragged, monkeypatch):
     mdp = random_mdp(np.random.default_rng(1), 200, shape, rewards, discount, ragged)
     expected = linear_programme(mdp)
     solution = assert_solves(mdp, expected, oracle_error=1e-7)
     assert exact_values(mdp, solution.policy) == pytest.approx(expected, abs=1e-4)
     # A loose tolerance leaves a real error for the bound to cover.
     assert_solves(mdp, expected, tolerance=0.1, oracle_error=1e-7)
+    # Again, with the shortlist of choices that larger models get.
+    monkeypatch.setattr(extrapolation, "FEW_TRANSITIONS", 0)
+    assert_solves(mdp, expected, oracle_error=1e-7)
 
 
 def test_elimination_takes_over_if_krylov_steps_fail(monkeypatch):

@@ -36,8 +36,7 @@ class MDP:
     @cached_property
     def first_choice(self) -> Ints:
         """State s has the choices from `first_choice[s]` up to `first_choice[s + 1]`."""
-        counts = np.bincount(self.state, minlength=self.n_states)
-        return np.concatenate(([0], np.cumsum(counts)))
+        return self.state.searchsorted(np.arange(self.n_states + 1))
 
     @cached_property
     def terminal(self) -> Bools:

@@ -49,7 +49,7 @@ def q_values(mdp: MDP, values: Floats) -> Floats:
 def best_values(mdp: MDP, q: Floats) -> Floats:
     """The largest Q-value of each state; 0 for a terminal state."""
     width = mdp.choices_per_state
-    if width is not None and width <= 8:
+    if width is not None and width <= 8 and mdp.n_states > 50 * width:
         # NumPy is slow along short rows, so take the maximum a column at a time.
         best = q[::width].copy()
         for column in range(1, width):

@@ -29,7 +29,7 @@ from math_ai_agents.solvers.extrapolation import SlowMixingError, extrapolate
 from math_ai_agents.solvers.ordered_sweeps import sweep_in_order
 
 LARGEST_VALUE = 1e290
-LOOKAHEAD_SWEEPS = 3
+LOOKAHEAD_SWEEPS = 8
 
 
 def solve_discounted(mdp: MDP, tolerance: float = 1e-6) -> Solution:

@@ -13,11 +13,8 @@ from scipy.sparse import csr_array
 from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.models.mdp import MDP
 from math_ai_agents.solvers.bellman import NO_CHOICE, best_values
-from math_ai_agents.solvers.elimination import narrow_positions
 from math_ai_agents.solvers.gauss_seidel import close_loops
 from math_ai_agents.solvers.kernels import take_rows
-
-WIDEST_BAND = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +27,16 @@ class Region:
         states: The original number of each state.
         baseline: The value of collecting the usual reward for ever. States outside are worth this.
         promise: A rough guess at each value: that of walking straight to the best reward in reach.
-        band: If the states lie along a line, the place of each on it.
+        depth: About how many steps lie between the most and the least promising state.
+        breadth: About how many states each reward reaches with each step.
     """
 
     mdp: MDP
     states: Ints
     baseline: float
     promise: Floats
-    band: Ints | None
+    depth: float
+    breadth: float
 
 
 def nearest_first(mdp: MDP, negligible: float) -> Region:
@@ -53,17 +52,16 @@ def nearest_first(mdp: MDP, negligible: float) -> Region:
         inside |= _spread(predecessors, -gain, mdp.discount, negligible) > 0
         inside[0] = True  # An MDP needs a state.
     states = np.flatnonzero(inside)
-    if len(states) < mdp.n_states:
-        predecessors = predecessors[states][:, states]
-    band = narrow_positions(predecessors, WIDEST_BAND)
-    order = np.argsort(-promise[states], kind="stable")
-    states = states[order]
+    states = states[np.argsort(-promise[states], kind="stable")]
+    reached = np.log(promise[promise > 0])
+    depth = float(np.ptp(reached)) / -math.log(mdp.discount) if len(reached) else 0.0
     return Region(
         mdp=_renumber(mdp, states, usual),
         states=states,
         baseline=usual / (1 - mdp.discount),
         promise=promise[states],
-        band=None if band is None else band[order],
+        depth=depth,
+        breadth=len(reached) / (1 + depth) / max(int(np.count_nonzero(gain > negligible)), 1),
     )
 
 

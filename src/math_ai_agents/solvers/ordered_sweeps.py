@@ -10,18 +10,20 @@ Each round improves the policy and then evaluates it only as far as pays (Puterm
 import math
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.models.mdp import MDP
 from math_ai_agents.solvers.bellman import best_values, greedy_policy, improve_policy, q_values
-from math_ai_agents.solvers.elimination import banded_values
+from math_ai_agents.solvers.elimination import banded_values, narrow_positions
 from math_ai_agents.solvers.error_bounds import attainable
 from math_ai_agents.solvers.evaluation import evaluate_policy, policy_rows
 from math_ai_agents.solvers.gauss_seidel import krylov, split, sweep
-from math_ai_agents.solvers.kernels import take_rows
+from math_ai_agents.solvers.kernels import per_entry, take_rows
 from math_ai_agents.solvers.nearest_first import Region, nearest_first
 
-SWEEPS_PER_ROUND = 8
+SWEEPS_PER_ROUND = 12
+WIDEST_BAND = 8
 # Each setback makes the evaluation more exact. After this many, only rounding can be to blame.
 MOST_SETBACKS = 100
 
@@ -29,15 +31,15 @@ MOST_SETBACKS = 100
 def sweep_in_order(mdp: MDP, goal: float) -> tuple[Floats, int]:
     """Find V with ‖TV − V‖ ≤ `goal`, or as near as rounding allows. Return it and the rounds."""
     region = nearest_first(mdp, negligible=goal / 4)
-    inside, rounds = _iterate(region, mdp.discount, goal * 3 / 4)
+    inside, rounds = _iterate(region, goal * 3 / 4)
     values = np.full(mdp.n_states, region.baseline)
     values[region.states] += inside
     values[mdp.terminal] = 0
     return values, rounds
 
 
-def _iterate(region: Region, discount: float, goal: float) -> tuple[Floats, int]:
-    mdp, evaluate = region.mdp, _Evaluator(region, discount)
+def _iterate(region: Region, goal: float) -> tuple[Floats, int]:
+    mdp, evaluate = region.mdp, _Evaluator(region)
     values = np.zeros(mdp.n_states)
     policy = greedy_policy(mdp, q_values(mdp, region.promise))
     rounds, setbacks, lowest = 0, 0, np.inf
@@ -54,6 +56,9 @@ def _iterate(region: Region, discount: float, goal: float) -> tuple[Floats, int]
         if not (residual < lowest or evaluate.sweeping or (values - previous).sum() > 0):
             setbacks += 1
         lowest = min(lowest, residual)
+        # A second backup costs far less than a round, and moves a boundary in the policy as far.
+        q = q_values(mdp, values)
+        values = best_values(mdp, q)
         policy = improve_policy(mdp, policy, q, values)
     return values, rounds
 
@@ -61,12 +66,10 @@ def _iterate(region: Region, discount: float, goal: float) -> tuple[Floats, int]
 class _Evaluator:
     """Evaluates one policy after another, each by the cheapest means that still makes progress."""
 
-    def __init__(self, region: Region, discount: float) -> None:
-        self.mdp, self.band = region.mdp, region.band
+    def __init__(self, region: Region) -> None:
+        self.mdp, self.band = region.mdp, _band(region)
         self.rows = split(self.mdp.transition, self.mdp.state, self.mdp.n_states)
-        promise = region.promise[region.promise > 0]
-        depth = np.ptp(np.log(promise[[0, -1]])) / -math.log(discount) if len(promise) else 0
-        self.sweeps_left = 80 + min(depth, 2 * math.sqrt(self.mdp.n_states))
+        self.sweeps_left = 80 + min(region.depth, 2 * math.sqrt(self.mdp.n_states))
         self.krylov_works = True
 
     @property
@@ -84,3 +87,14 @@ class _Evaluator:
             return closer
         self.krylov_works = False
         return evaluate_policy(self.mdp, policy)
+
+
+def _band(region: Region) -> Ints | None:
+    """If the states lie along a line, the place of each on it."""
+    if region.breadth > 2 * WIDEST_BAND:
+        return None
+    mdp, rows = region.mdp, region.mdp.transition
+    if np.abs(per_entry(rows, mdp.state) - rows.indices).max(initial=0) <= WIDEST_BAND:
+        return np.arange(mdp.n_states)
+    moves = rows.data, rows.indices, rows.indptr[mdp.first_choice]
+    return narrow_positions(csr_array(moves, shape=(mdp.n_states,) * 2), WIDEST_BAND)
