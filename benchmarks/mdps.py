@@ -19,9 +19,9 @@ from itertools import pairwise, product
 from statistics import geometric_mean
 
 import mdpsolver
-import mdptoolbox.mdp
 import numpy as np
 from mdp_models import MODELS
+from mdptoolbox.mdp import PolicyIteration, ValueIteration
 from quantecon.markov import DiscreteDP
 
 from math_ai_agents.solvers.discounted import solve_discounted
@@ -70,12 +70,11 @@ def mdp_solver(mdp, **options):
     return solve
 
 
-def toolbox(mdp):
-    """Policy iteration: its other methods return values that are off by a constant."""
+def toolbox(mdp, method, **options):
     width = mdp.choices_per_state
     matrices = [mdp.transition[action::width].toarray() for action in range(width)]
     reward = mdp.reward.reshape(-1, width)
-    solver = mdptoolbox.mdp.PolicyIteration(matrices, reward, mdp.discount, max_iter=NO_CAP)
+    solver = method(matrices, reward, mdp.discount, **options)
 
     def solve():
         solver.run()
@@ -92,8 +91,11 @@ PEERS = {
     "mdpsolver mpi": partial(mdp_solver, algorithm="mpi"),
     "mdpsolver mpi serial": partial(mdp_solver, algorithm="mpi", parallel=False),
     "mdpsolver mpi gs": partial(mdp_solver, algorithm="mpi", update="gs"),
+    "mdpsolver pi": partial(mdp_solver, algorithm="pi"),
     "mdpsolver vi": partial(mdp_solver, algorithm="vi"),
-    "pymdptoolbox pi": toolbox,
+    "mdpsolver vi serial": partial(mdp_solver, algorithm="vi", parallel=False),
+    "pymdptoolbox pi": partial(toolbox, method=PolicyIteration, max_iter=NO_CAP),
+    "pymdptoolbox vi": partial(toolbox, method=ValueIteration, epsilon=ACCURACY),
 }
 
 
@@ -179,14 +181,14 @@ def main():
     for name, states, discount in product(arguments.models, arguments.states, arguments.discounts):
         mdp = MODELS[name](states, discount, np.random.default_rng(arguments.seed))
         our_time, error, winner, best = compare(mdp, arguments.peers, arguments.verbose)
-        for group in (name, "all"):
+        for group in (name, f"every {name.split('-')[0]} model", f"{states:,} states", "all"):
             ratios[group].append(best / our_time)
         print(
             f"| {name} | {states:,} | {discount} | {1000 * our_time:,.2f} | {error:.0e} "
             f"| {winner} | {1000 * best:,.2f} | {best / our_time:.1f} |",
             flush=True,
         )
-    for group, values in ratios.items():
+    for group, values in sorted(ratios.items()):
         print(f"{group}: geometric mean {geometric_mean(values):.2f}, least {min(values):.2f}")
 
 

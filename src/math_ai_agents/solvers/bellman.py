@@ -49,8 +49,9 @@ def q_values(mdp: MDP, values: Floats) -> Floats:
 def best_values(mdp: MDP, q: Floats) -> Floats:
     """The largest Q-value of each state; 0 for a terminal state."""
     width = mdp.choices_per_state
-    if width is not None and width <= 8 and mdp.n_states > 50 * width:
-        # NumPy is slow along short rows, so take the maximum a column at a time.
+    # NumPy is slow along short rows, so take the maximum a column at a time, unless the columns
+    # are short too, or many and too long for the cache.
+    if width is not None and mdp.n_states > 50 * width and width <= (8 if len(q) < 2e6 else 4):
         best = q[::width].copy()
         for column in range(1, width):
             np.maximum(best, q[column::width], out=best)
