@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
+from pathlib import Path
 from typing import Any
 
 from math_ai_agents import __version__
-from math_ai_agents.chapters import find_chapter
+from math_ai_agents.chapters import MODEL_CHAPTERS, find_chapter
 from math_ai_agents.chapters.chapter import Chapter, Findings
 from math_ai_agents.inputs.editing import edit
 from math_ai_agents.inputs.errors import Fault, InputError, quote, suggest
@@ -21,7 +22,9 @@ __all__ = [
     "analyze",
     "case",
     "load_inputs",
+    "load_model",
     "report_text",
+    "save_model",
     "schema",
     "sweep",
     "with_changes",
@@ -91,6 +94,28 @@ def sweep(
     [8.0, 0.0]
     """
     return [analyze(chapter, with_changes(chapter, inputs, {path: value})) for value in values]
+
+
+def load_model(path: str | Path, *, hidden: bool = True) -> dict[str, Any]:
+    """The `model` in a .pomdp file, as in `analyze(10, {"model": load_model("tiger.pomdp")})`.
+
+    With `hidden=False` the observations are left out, which gives chapters 4 to 6 an MDP.
+    """
+    from math_ai_agents.inputs.pomdp_file import read_pomdp
+
+    return read_pomdp(path).model(hidden=hidden)
+
+
+def save_model(chapter: int | str, inputs: Mapping[str, Any], path: str | Path) -> None:
+    """Write the `model` of these inputs as a .pomdp file, with any `belief` as its start."""
+    from math_ai_agents.inputs.pomdp_writer import model_text
+
+    found, values = find_chapter(chapter), _as_object(inputs)
+    if found.model_kind is None:
+        raise InputError(Fault("chapter", f"{found.number} has no model", MODEL_CHAPTERS))
+    fields = Fields(values, found.schema, found.validator.faults(values))
+    text = model_text(fields, hidden=found.model_kind == "POMDP")
+    Path(path).write_text(text, encoding="utf-8", newline="\n")
 
 
 def _as_object(inputs: object) -> dict[str, Any]:

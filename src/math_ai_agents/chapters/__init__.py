@@ -8,8 +8,14 @@ from math_ai_agents.chapters.chapter import Chapter
 from math_ai_agents.inputs.errors import Fault, InputError, quote, suggest
 
 METHODS = {
+    1: "bayes-rule",
+    2: "expected-utility",
+    5: "value-iteration",
     8: "belief-information",
+    9: "belief-tracking",
 }
+
+MODEL_CHAPTERS = "Model files go with chapters 4 to 6 and 9 to 12."
 
 
 def find_chapter(chapter: int | str) -> Chapter:

@@ -9,7 +9,7 @@ from typing import Any
 
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.fields import Fields
-from math_ai_agents.inputs.schema import Schema
+from math_ai_agents.inputs.schema import Schema, resolve
 from math_ai_agents.inputs.validation import Validator
 from math_ai_agents.report.panels import Panel
 from math_ai_agents.report.steps import Step
@@ -48,6 +48,13 @@ class Chapter:
     @cached_property
     def validator(self) -> Validator:
         return Validator(self.schema)
+
+    @property
+    def model_kind(self) -> str | None:
+        """Either "POMDP" or "MDP" if the chapter takes a `model`."""
+        if (model := self.schema["properties"].get("model")) is None:
+            return None
+        return "POMDP" if "observation" in resolve(model, {})["properties"] else "MDP"
 
     @cached_property
     def cases(self) -> dict[str, dict[str, Any]]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from math_ai_agents import core
 from math_ai_agents.chapters import find_chapter
+from math_ai_agents.cli.model_files import sort_exports, with_model_file
 from math_ai_agents.cli.parser import Commands
 from math_ai_agents.inputs.errors import Fault, InputError, quote
 from math_ai_agents.inputs.json_text import parse_json, read_json
@@ -19,6 +20,7 @@ def add_commands(commands: Commands) -> None:
     add("chapter", help="a number or a method; see `maa chapters`")
     add("file", nargs="?", help="a JSON input, or - for standard input; default: the default case")
     add("--case", metavar="NAME", help="run a shipped case")
+    add("--model", metavar="FILE", help="take the model from a .pomdp file (POMDP or MDP)")
     add(
         "--set",
         action="append",
@@ -29,14 +31,27 @@ def add_commands(commands: Commands) -> None:
     add("--steps", action="store_true", help="show the worked solution")
     add("--json", action="store_true", help="print the report, or the errors, as JSON")
     add("--figure", metavar="OUT", help="save the figure as .svg, .png or .pdf")
+    add(
+        "--export",
+        action="append",
+        default=[],
+        metavar="OUT",
+        help="save the model as .pomdp, or a solution as pomdp-solve's .alpha or .pg",
+    )
     parser.set_defaults(run=_analyze)
 
 
 def _analyze(arguments: Namespace) -> None:
-    find_chapter(arguments.chapter)  # before waiting for standard input
+    chapter = find_chapter(arguments.chapter)  # before waiting for standard input
+    model_files, _ = sort_exports(chapter, arguments)
     changes = dict(map(_change, arguments.set))
-    inputs = core.with_changes(arguments.chapter, _inputs(arguments), changes)
+    inputs = _inputs(arguments)
+    if arguments.model is not None:
+        inputs = with_model_file(chapter, inputs, arguments)
+    inputs = core.with_changes(arguments.chapter, inputs, changes)
     report = core.analyze(arguments.chapter, inputs)
+    for path in model_files:
+        core.save_model(arguments.chapter, inputs, path)
     if arguments.figure:
         save_figure(report, arguments.figure)
     print(json.dumps(report) if arguments.json else core.report_text(report, steps=arguments.steps))

@@ -5,6 +5,7 @@ file.pomdp(), file.mdp(), file.belief    # for the solvers
 file.model()                             # for `analyze`
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from os import PathLike
@@ -16,6 +17,7 @@ import numpy as np
 from math_ai_agents.inputs.errors import Fault, InputError
 from math_ai_agents.inputs.limits import MAX_FAULTS_OF_A_KIND
 from math_ai_agents.inputs.pomdp_grammar import Preamble, misses_one, parse
+from math_ai_agents.inputs.pomdp_notes import read_notes
 from math_ai_agents.inputs.pomdp_rules import Rows, Rules, expected_rewards
 from math_ai_agents.inputs.pomdp_text import Items, Mistake, Source
 from math_ai_agents.models.arrays import Floats, Matrix
@@ -33,6 +35,7 @@ class ModelFile:
     transition: Rows
     observation: Rows | None
     reward: Floats
+    notes: Mapping[str, Any]
 
     @property
     def sign(self) -> int:
@@ -73,20 +76,34 @@ class ModelFile:
             state, action, by_action[action * n_states + state], reward, self.preamble.discount
         )
 
-    def model(self) -> dict[str, Any]:
-        """The `model` that `analyze` takes. Full tables are arrays; sparse ones use names."""
-        preamble = self.preamble
+    def model(self, *, hidden: bool = True) -> dict[str, Any]:
+        """The `model` that `analyze` takes. Full tables are arrays; sparse ones use names.
+
+        Without `hidden` the observations are left out, which makes an MDP of a POMDP.
+        """
+        preamble, notes = self.preamble, self.notes
+        observations = preamble.observations if hidden else None
         model: dict[str, Any] = {}
-        for items in (preamble.states, preamble.actions, preamble.observations):
-            if items and items.names:
-                model[f"{items.kind}s"] = list(items.names)
+        for items in (preamble.states, preamble.actions, observations):
+            if items and (names := notes.get(f"{items.kind}s", items.names)):
+                model[f"{items.kind}s"] = list(names)
         model |= {"objective": preamble.objective, "discount": preamble.discount}
+        if "units" in notes:
+            model["units"] = notes["units"]
         if preamble.start is not None:
             model["start"] = preamble.start.copy()
         model["transition"] = _table(self.transition, preamble.states, model)
-        if self.observation and preamble.observations:
-            model["observation"] = _table(self.observation, preamble.observations, model)
-        return model | {"reward": self.reward.copy()}
+        if self.observation and observations:
+            model["observation"] = _table(self.observation, observations, model)
+        model["reward"] = self.reward.copy()
+        if terminal := notes.get("terminal"):
+            names = model.get("states", range(preamble.states.count))
+            model["terminal"] = [names[state] for state in terminal]
+        for key in ("transition", "reward") if "not offered" in notes else ():
+            model[key] = [list(rows) for rows in model[key]]
+            for action, state in notes["not offered"]:
+                model[key][action][state] = None
+        return model
 
 
 def read_pomdp(path: str | PathLike[str]) -> ModelFile:
@@ -108,7 +125,8 @@ def parse_pomdp(text: str, name: str = "model") -> ModelFile:
         raise InputError(Fault(name, "the file is too long", remedy))
     if "\0" in text:
         raise InputError(Fault(name, "this is not UTF-8 text", "Save it as plain text, in UTF-8."))
-    source = Source(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), name)
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    source = Source(text, name)
     if not source.statements:
         raise InputError(Fault(name, "the file holds no statements", "Check that it was saved."))
     preamble, rules = parse(source)
@@ -123,7 +141,7 @@ def parse_pomdp(text: str, name: str = "model") -> ModelFile:
         reward = expected_rewards(rules["R"], rows["T"], rows.get("O"))
     except Mistake as mistake:
         raise InputError(Fault(f"{name}, {letter}", mistake.found, mistake.remedy)) from None
-    return ModelFile(preamble, rows["T"], rows.get("O"), reward)
+    return ModelFile(preamble, rows["T"], rows.get("O"), reward, read_notes(text, name, preamble))
 
 
 def _row_faults(

@@ -16,7 +16,7 @@ import numpy as np
 
 from math_ai_agents.inputs.errors import Fault, InputError, quote, suggest
 from math_ai_agents.inputs.limits import MAX_FAULTS_OF_A_KIND, ROW_TOLERANCE
-from math_ai_agents.inputs.pomdp_rules import MAX_ENTRIES, Addresses, Rules
+from math_ai_agents.inputs.pomdp_rules import MAX_ROWS, Addresses, Rules
 from math_ai_agents.inputs.pomdp_text import (
     EVERY,
     Items,
@@ -209,10 +209,10 @@ def _items(kind: str, body: str, states: Items | None = None) -> Items:
     count = float(names[0]) if counted else len(names)
     if not 1 <= count <= MAX_ITEMS[kind]:
         raise Mistake(f"there are {count:,.15g} {kind}s", f"Use from 1 to {MAX_ITEMS[kind]:,}.")
-    if states and count * states.count > MAX_ENTRIES:
+    if states and count * states.count > MAX_ROWS:
         raise Mistake(
             f"{count:,.0f} actions in {states.count:,} states are too many",
-            f"The limit on their product is {MAX_ENTRIES:,}.",
+            f"The limit on their product is {MAX_ROWS:,}.",
         )
     if counted:
         return Items(kind, int(count))

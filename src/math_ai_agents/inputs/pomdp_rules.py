@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from math_ai_agents.inputs.pomdp_text import EVERY, Mistake
 from math_ai_agents.models.arrays import Floats, Ints
 
-MAX_ENTRIES = 10_000_000
+MAX_ROWS = 2_000_000  # actions times states
+MAX_ENTRIES = 5_000_000  # nonzero, in T or in O
 MAX_OUTCOMES = 100_000_000
 _BATCH = 250_000
 
@@ -77,7 +78,7 @@ class Rules:
         self._addresses.frombytes(addresses.T.tobytes())
         self._values.frombytes(values.tobytes())
         self._statements.frombytes(statements.astype(np.int32).tobytes())
-        if len(self._values) > 2 * MAX_ENTRIES:
+        if len(self._values) > 4 * MAX_ENTRIES:
             raise _too_many(len(self._values))
 
     @cached_property

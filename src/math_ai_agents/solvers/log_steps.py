@@ -21,7 +21,7 @@ from math_ai_agents.solvers.belief import predict, update
 FEW_STATES = 12
 _SHORT = 64
 _TRIAL_STEPS = 512
-_LOG_SMALLEST = -700.0  # e^-700 is about the smallest number that a float holds in full.
+LOG_SMALLEST = -700.0  # e^-700 is about the smallest number that a float holds in full.
 _FLOOR = -1e300
 
 
@@ -127,7 +127,7 @@ def _in_plain_numbers(
 ) -> tuple[Floats, Floats] | None:
     """The textbook filter, which is quicker; or None if any product might have underflowed."""
     present = list(set(kinds))
-    safe = _LOG_SMALLEST - _smallest(steps.log_likelihoods[present])
+    safe = LOG_SMALLEST - _smallest(steps.log_likelihoods[present])
     safe -= min(steps.moves[kind].log_smallest for kind in present)
     if _smallest(log_weights) < safe:
         return None

@@ -16,11 +16,13 @@ from math_ai_agents.models.arrays import Floats, Ints, dense
 from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.log_steps import FEW_STATES, Move, Steps, carry, log, rescaled
 
-# Paths whose probabilities differ by less than this share count as equally likely.
-PATH_TIE = 1e-9
+# Probabilities that differ by less than this share count as equal.
+TIE = 1e-9
+
+# In place of an observation: the step was taken blind.
+NOTHING_SEEN = -1
 
 _WINDOW_NUMBERS = 4_000_000
-_NOTHING_SEEN = -1
 
 
 class ImpossibleHistory(ValueError):
@@ -87,7 +89,7 @@ def smooth_history(pomdp: POMDP, filtered: Filtered, actions: Ints, observations
     observations:  β_(t-1)(s) = Σ_s' T(a, s, s') O(a, s', o) β_t(s').
     """
     # The product O β obeys the filter's own recursion, with time and the arrows reversed.
-    sensed, seen = np.append(0, actions), np.append(_NOTHING_SEEN, observations)
+    sensed, seen = np.append(0, actions), np.append(NOTHING_SEEN, observations)
     times = filtered.times
     moves = [Move(matrix).reversed() for matrix in pomdp.transition]
     backward = _History(pomdp, moves, actions[::-1], sensed[-2::-1], seen[-2::-1])
@@ -97,6 +99,12 @@ def smooth_history(pomdp: POMDP, filtered: Filtered, actions: Ints, observations
     present = _likelihoods(pomdp, sensed[times], seen[times])
     joint = filtered.log_beliefs + from_now_on - log(np.where(present > 0, present, 1.0))
     return np.exp(rescaled(joint.T)[0].T)
+
+
+def later_evidence(pomdp: POMDP, action: int, observation: int) -> Floats:
+    """β one step from the end: the chance, from each state, that the action shows this."""
+    (likelihood,) = _likelihoods(pomdp, np.array([action]), np.array([observation]))
+    return np.asarray(pomdp.transition[action] @ likelihood)
 
 
 def most_likely_path(pomdp: POMDP, belief: Floats, actions: Ints, observations: Ints) -> StatePath:
@@ -126,7 +134,7 @@ def most_likely_path(pomdp: POMDP, belief: Floats, actions: Ints, observations: 
 
 def _first_best(scores: Floats) -> tuple[int, bool]:
     """The first of the best scores, and whether there are several."""
-    (best,) = (scores >= scores[scores.argmax()] - PATH_TIE).nonzero()
+    (best,) = (scores >= scores[scores.argmax()] - TIE).nonzero()
     return int(best[0]), len(best) > 1
 
 
@@ -136,7 +144,7 @@ def _walk_back(state: int, scores: Floats, steps: Steps) -> tuple[list[int], boo
     n_steps, n_states = scores.shape
     if n_states <= FEW_STATES:
         ways = steps.log_matrices.take(steps.kinds, axis=2) + scores.T[:, None]
-        best = ways >= ways.max(axis=0) - PATH_TIE
+        best = ways >= ways.max(axis=0) - TIE
         came_from = best.argmax(axis=0).tolist()
         arrived = state
         for step in reversed(range(n_steps)):
@@ -156,7 +164,7 @@ def _likelihoods(pomdp: POMDP, actions: Ints, observations: Ints) -> Floats:
     """O(a, s', o) for each pair of an action and an observation: pair by state."""
     table = np.ones((len(actions), pomdp.n_states))
     for action in set(actions.tolist()):
-        pairs = np.flatnonzero((actions == action) & (observations != _NOTHING_SEEN))
+        pairs = np.flatnonzero((actions == action) & (observations != NOTHING_SEEN))
         table[pairs] = dense(pomdp.observation[action][:, observations[pairs]]).T
     return table
 
@@ -173,10 +181,10 @@ class _History:
 
     def steps(self, window: slice) -> Steps:
         shape = (self.pomdp.n_actions, self.pomdp.n_actions, self.pomdp.n_observations + 1)
-        triples = (self.moved[window], self.sensed[window], self.seen[window] - _NOTHING_SEEN)
+        triples = (self.moved[window], self.sensed[window], self.seen[window] - NOTHING_SEEN)
         distinct, kinds = np.unique(np.ravel_multi_index(triples, shape), return_inverse=True)
         moved, sensed, seen = np.unravel_index(distinct, shape)
-        likelihoods = _likelihoods(self.pomdp, sensed, seen + _NOTHING_SEEN)
+        likelihoods = _likelihoods(self.pomdp, sensed, seen + NOTHING_SEEN)
         return Steps(kinds, [self.moves[action] for action in moved], likelihoods)
 
     def sweep(self, weights: Floats, best: bool) -> Iterator[tuple[slice, Floats, Floats]]:
