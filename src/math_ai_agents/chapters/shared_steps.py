@@ -6,7 +6,7 @@ from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.fields import Scale
 from math_ai_agents.models.arrays import Floats
 from math_ai_agents.report.steps import Block, matrix_table, working
-from math_ai_agents.report.wording import number, sum_of_products, with_units
+from math_ai_agents.report.wording import amount, factor, number, sum_of_products, with_units
 
 
 def rewards_table(rewards: Floats, actions: Axis, states: Axis, scale: Scale) -> Block:
@@ -43,3 +43,22 @@ def bayes_lines(
             yield f"P({states.label(s)} | {signal}) = {joint} / {total} = {number(posterior[s])}"
 
     return working(lines(), states.size + 1)
+
+
+def gain_text(informed: float, uninformed: float, gain: float, scale: Scale) -> str:
+    """`40 - 36 = 4 minutes`, subtracted whichever way round makes it a gain."""
+    first, second = (uninformed, informed) if scale.minimize else (informed, uninformed)
+    return f"{number(first)} - {factor(second)} = {amount(gain, scale.units)}"
+
+
+def perfect_information_lines(
+    belief: Floats, rewards: Floats, uninformed: float, gain: float, scale: Scale
+) -> Block:
+    ideal = rewards.min(axis=0) if scale.minimize else rewards.max(axis=0)
+    knowing = float(belief @ ideal)
+    return working(
+        [
+            f"knowing the state: {sum_of_products(belief, ideal)} = {number(knowing)}",
+            f"value of perfect information: {gain_text(knowing, uninformed, gain, scale)}",
+        ]
+    )

@@ -36,7 +36,12 @@ def decide(belief: Matrix, rewards: Floats) -> Decision:
     """
     values = np.asarray(belief @ rewards.T)
     margin = (16 + rewards.shape[1] ** 0.5) * _EPSILON * np.asarray(belief @ np.abs(rewards).T)
-    values[np.abs(values) <= margin] = 0
+    return rank(values, margin)
+
+
+def rank(values: Floats, margin: Floats) -> Decision:
+    """Find the best among values that are each known to within a margin."""
+    values = np.where(np.abs(values) <= margin, 0.0, values)
     return Decision(values, margin, values + margin >= (values - margin).max(-1, keepdims=True))
 
 

@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 
 from math_ai_agents.chapters.belief_information.solution import Solved
-from math_ai_agents.chapters.shared_steps import bayes_lines, expected_value_lines, rewards_table
+from math_ai_agents.chapters.shared_steps import (
+    bayes_lines,
+    expected_value_lines,
+    gain_text,
+    perfect_information_lines,
+    rewards_table,
+)
 from math_ai_agents.models.arrays import Matrix, column
 from math_ai_agents.report.steps import (
     MOST_ROWS,
@@ -18,7 +24,6 @@ from math_ai_agents.report.steps import (
 from math_ai_agents.report.wording import (
     MOST_TERMS,
     amount,
-    factor,
     marked,
     number,
     sum_of_products,
@@ -143,14 +148,8 @@ def _observe_first(solved: Solved, unshown: int) -> Step:
 
 def _value_of_information(solved: Solved) -> Step:
     problem, appraisal, units = solved.problem, solved.appraisal, solved.problem.scale.units
-
-    def gain(informed: float, difference: float) -> str:
-        terms = (solved.act_now, informed) if problem.scale.minimize else (informed, solved.act_now)
-        return f"{number(terms[0])} - {factor(terms[1])} = {amount(difference, units)}"
-
-    gross, net = gain(solved.before_cost, appraisal.gross), amount(appraisal.net, units)
-    ideal = problem.rewards.min(axis=0) if problem.scale.minimize else problem.rewards.max(axis=0)
-    knowing = float(solved.prediction @ ideal)
+    gross = gain_text(solved.before_cost, solved.act_now, appraisal.gross, problem.scale)
+    net = amount(appraisal.net, units)
     return step(
         "The value of information",
         f"Observing first gives {amount(solved.after_cost, units)}, against "
@@ -162,10 +161,7 @@ def _value_of_information(solved: Solved) -> Step:
             ]
         ),
         "No signal can beat seeing the state itself and taking the best action for it.",
-        working(
-            [
-                f"knowing it: {sum_of_products(solved.prediction, ideal)} = {number(knowing)}",
-                f"value of perfect information: {gain(knowing, solved.perfect)}",
-            ]
+        perfect_information_lines(
+            solved.prediction, problem.rewards, solved.act_now, solved.perfect, problem.scale
         ),
     )
