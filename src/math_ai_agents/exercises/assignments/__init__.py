@@ -1,0 +1,1 @@
+"""The shipped assignments. A module defines `ORIGINAL`, `candidates`, `keys` and `TASKS`."""

@@ -1,0 +1,161 @@
+"""What the assignments about one observation share: chapter 8's answers and the usual mistakes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from math_ai_agents.core import analyze
+from math_ai_agents.exercises.keys.choices import Choice, Options, close_call
+from math_ai_agents.exercises.keys.numeric import Number
+from math_ai_agents.models.arrays import Floats
+
+
+class Observing:
+    """Keys for a chapter 8 problem whose tables are lists. `gap` is the least fair margin."""
+
+    def __init__(self, inputs: Mapping[str, Any], actions: Options, gap: float) -> None:
+        self.metrics = analyze(8, {**inputs, "actions": actions.names})["metrics"]
+        self.actions, self.gap = actions, gap
+        self.prior = np.array(inputs["belief"])
+        self.likelihoods = np.array(inputs["observation"]).T
+        self.rewards = np.array(inputs["action_rewards"])
+        self.cost = inputs["observation_cost"]
+        self.sign = -1 if inputs.get("objective") == "minimize" else 1
+        self.prediction = np.array(self.metrics["predictive_belief"])
+        self.posteriors = np.array(self.metrics["signal_posteriors"])
+        self.chances = np.array(self.metrics["signal_probabilities"])
+        self.backwards = (
+            "minimised-instead-of-maximised" if self.sign > 0 else "maximised-instead-of-minimised"
+        )
+
+    def value_now(self, action: int) -> Number:
+        mistakes = {
+            "unweighted-average": self.rewards[action].mean(),
+            "maximum-before-averaging": self._clairvoyant(),
+        }
+        return Number(self.metrics["act_now_action_values"][action], mistakes)
+
+    def action_now(self) -> Choice:
+        return self._choice(self.metrics["act_now_actions"], self.prediction, {})
+
+    def chance(self, signal: int) -> Number:
+        mistakes = {"unweighted-average": self.likelihoods[signal].mean()}
+        return Number(self.metrics["signal_probabilities"][signal], mistakes)
+
+    def posterior(self, signal: int, state: int = 0) -> Number:
+        joint = self.prediction[state] * self.likelihoods[signal, state]
+        mistakes = {
+            "likelihood-for-posterior": self.likelihoods[signal, state],
+            "not-normalised": joint,
+            "prior-for-posterior": self.prediction[state],
+        }
+        exact = self.metrics["signal_posteriors"][signal][state]
+        # The probability of the signal may have been rounded before the division.
+        slack = max(abs(joint / chance - exact) for chance in _roundings(self.chances[signal]))
+        return Number(exact, mistakes, slack)
+
+    def value_after(self, signal: int, action: int) -> Number:
+        rewards = self.rewards[action]
+        exact = self.metrics["signal_action_values"][signal][action]
+        likelihood = self.likelihoods[signal, 0]
+        mistakes = {
+            "cost-included": exact - self.sign * self.cost,
+            "prior-for-posterior": self.prediction @ rewards,
+            "likelihood-for-posterior": np.array([likelihood, 1 - likelihood]) @ rewards,
+        }
+        slack = max(abs(belief @ rewards - exact) for belief in self._rounded_posteriors(signal))
+        return Number(exact, mistakes, slack)
+
+    def action_after(self, signal: int) -> Choice:
+        best = self.metrics["signal_best_actions"][signal]
+        unmoved = {"prior-for-posterior": self.metrics["act_now_actions"]}
+        return self._choice(best, self.posteriors[signal], unmoved)
+
+    def total(self) -> Number:
+        """The value of observing first, after the cost."""
+        free, cost = self.metrics["observe_value_before_cost"], self.sign * self.cost
+        mistakes = {
+            "cost-forgotten": free,
+            "cost-sign": free + cost,
+            "maximum-before-averaging": self._clairvoyant() - cost,
+            self.backwards: self.chances @ self._best(self.posteriors, -self.sign) - cost,
+        }
+        return Number(self.metrics["observe_then_act_value"], mistakes, self._slack())
+
+    def gross(self) -> Number:
+        gross = self.metrics["gross_value_of_information"]
+        mistakes = {
+            "cost-included": gross - self.cost,
+            "maximum-before-averaging": self.metrics["value_of_perfect_information"],
+            "wrong-sign": -gross,
+        }
+        return Number(gross, mistakes, self._slack())
+
+    def net(self) -> Number:
+        gross = self.metrics["gross_value_of_information"]
+        mistakes = {
+            "cost-forgotten": gross,
+            "cost-sign": gross + self.cost,
+            "maximum-before-averaging": self.metrics["value_of_perfect_information"] - self.cost,
+        }
+        return Number(self.metrics["net_value_of_information"], mistakes, self._slack())
+
+    def strategy(self, options: Options) -> Choice:
+        """`options` holds the actions, to be taken at once, and last of all observing first."""
+        observe, now = options.names[-1:], self.metrics["act_now_actions"]
+        best = {"observe": observe, "act now": now, "either": observe + now}
+        mistakes = {"cost-forgotten": observe} if self.metrics["break_even_cost"] else {}
+        near = close_call([0, self.metrics["net_value_of_information"]], self.gap)
+        return Choice(best[self.metrics["decision"]], options, mistakes, near)
+
+    def _choice(self, best: list[str], belief: Floats, mistakes: dict[str, list[str]]) -> Choice:
+        values = self.sign * self.rewards @ belief
+        # With two actions every wrong answer is also the worst one, so that says little unless
+        # the problem is one of costs.
+        if self.sign < 0:
+            mistakes.setdefault(self.backwards, [self.actions.names[values.argmin()]])
+        return Choice(best, self.actions, mistakes, close_call(values.tolist(), self.gap))
+
+    def _best(self, beliefs: Floats, sign: int) -> Floats:
+        return np.asarray(sign * (sign * beliefs @ self.rewards.T).max(axis=-1))
+
+    def _clairvoyant(self) -> float:
+        gain = self.sign * self.metrics["value_of_perfect_information"]
+        return float(self.metrics["act_now_value"] + gain)
+
+    def _rounded_posteriors(self, signal: int) -> list[Floats]:
+        joint = self.prediction[0] * self.likelihoods[signal, 0]
+        firsts = [
+            rounded
+            for chance in (self.chances[signal], *_roundings(self.chances[signal]))
+            for rounded in _roundings(joint / chance)
+        ]
+        return [np.array([first, 1 - first]) for first in firsts]
+
+    def _slack(self) -> float:
+        """How far rounded posteriors and chances can move the value of observing."""
+        after = [self._best(np.array(self._rounded_posteriors(o)), self.sign) for o in (0, 1)]
+        totals = [
+            chance * first + (1 - chance) * second
+            for chance in (self.chances[0], *_roundings(self.chances[0]))
+            for first in (after[0].min(), after[0].max())
+            for second in (after[1].min(), after[1].max())
+        ]
+        return float(np.abs(np.array(totals) - self.metrics["observe_value_before_cost"]).max())
+
+
+def _roundings(probability: float) -> list[float]:
+    """To two decimals, a half going either way, and to three."""
+    p = float(probability)
+    return [round(p + 1e-9, 2), round(p - 1e-9, 2), round(p + 1e-9, 3)]
+
+
+def margins(belief: float, hit: float, false_alarm: float, gain: float, loss: float) -> list[float]:
+    """What a risky action is expected to earn over a safe one: now, and jointly with each signal.
+
+    This is enough to sort random numbers by their conclusion before `analyze` is asked.
+    """
+    first = belief * hit * gain - (1 - belief) * false_alarm * loss
+    now = belief * gain - (1 - belief) * loss
+    return [round(margin, 9) for margin in (now, first, now - first)]

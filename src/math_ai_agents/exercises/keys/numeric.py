@@ -1,0 +1,160 @@
+"""Keys for a number, and for a vector or a table of numbers."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import floor, isclose, isfinite, isnan, log10, trunc
+from typing import Any
+
+import numpy as np
+
+from math_ai_agents.exercises.keys.key import BLANK, RIGHT, WRONG, Key, Verdict, combine, in_order
+from math_ai_agents.inputs.numbers import readings
+
+_UNITS = re.compile(r"(?i)(,-)?\s*(czk|kč|kc|korun|min\.?|minut[aey]?|minutes|points?|bod[uůy]?)?$")
+_INFINITY = re.compile(r"(?i)\s*([-−+]?)\s*(inf|infinity|∞|nekone[cč]no)\s*")
+
+
+@dataclass(frozen=True)
+class Number(Key):
+    """Accepts the number to three significant digits, or to two decimals if that is within 5 %.
+
+    `slack` is how far sensibly rounded working can stray. `exact` allows no rounding at all.
+    """
+
+    expected: float
+    mistakes: Mapping[str, float] = field(default_factory=dict)
+    slack: float = 0.0
+    exact: bool = False
+
+    def expecting(self, value: float) -> "Number":
+        return replace(self, expected=value, mistakes={})
+
+    def accepts(self, value: float) -> bool:
+        if isclose(value, self.expected, rel_tol=1e-9, abs_tol=0 if self.expected else 1e-12):
+            return True
+        if self.exact or not (isfinite(value) and isfinite(self.expected)):
+            return False
+        reach = self.slack * (1 + 1e-9) + 1e-3 * abs(self.expected)
+        if abs(value - self.expected) <= reach:
+            return True
+        ends = (self.expected - self.slack, self.expected, self.expected + self.slack)
+        return any(_is_rounding(value, end) for end in ends)
+
+    def compare(self, answer: Any) -> Verdict:
+        while isinstance(answer, list | tuple) and len(answer) == 1:
+            answer = answer[0]
+        if answer is None:
+            return BLANK
+        if isinstance(answer, bool):
+            return Verdict("boolean")
+        if isinstance(answer, tuple) and (meant := _split_by_comma(answer)):
+            return Verdict("bare-comma", held=any(map(self.accepts, meant)))
+        values = _values(answer)
+        if not values:
+            return Verdict("one-number" if isinstance(answer, list | tuple) else "not-a-number")
+        if isnan(values[0]):
+            return Verdict("nan")
+        accepted = [self.accepts(value) for value in values]
+        if all(accepted):
+            return RIGHT
+        if len(values) > 1:
+            details = {"first": f"{values[0]:.12g}", "second": f"{values[1]:.12g}"}
+            return Verdict("two-readings", held=any(accepted), details=details)
+        return WRONG
+
+    @property
+    def clear(self) -> bool:
+        """A mistake gives the right answer exactly, or stays outside it even when rounded."""
+        return all(map(self.tells_apart, self.mistakes.values()))
+
+    def tells_apart(self, value: float) -> bool:
+        if isclose(value, self.expected, rel_tol=1e-9, abs_tol=1e-9):
+            return True
+        nearer = value + (self.expected - value) * 0.4137  # never a round number, to sit on no edge
+        return not any(map(self.accepts, (value, nearer, round(value, 2))))
+
+
+@dataclass(frozen=True)
+class Vector(Key):
+    """A list of numbers or of rows, in order or keyed by `names`."""
+
+    expected: Sequence[Any]
+    mistakes: Mapping[str, Any] = field(default_factory=dict)
+    names: Sequence[str] = ()
+    slack: float = 0.0
+    exact: bool = False
+
+    def expecting(self, value: Sequence[Any]) -> "Vector":
+        return replace(self, expected=value, mistakes={})
+
+    @cached_property
+    def entries(self) -> list["Number | Vector"]:
+        return [
+            Vector(entry, slack=self.slack, exact=self.exact)
+            if isinstance(entry, list | tuple | np.ndarray)
+            else Number(float(entry), slack=self.slack, exact=self.exact)
+            for entry in self.expected
+        ]
+
+    def compare(self, answer: Any) -> Verdict:
+        length = len(self.entries)
+        given = in_order(_split(answer, length), self.names, length)
+        if given is None:
+            return Verdict("length", details={"count": length})
+        return combine([key.compare(each) for key, each in zip(self.entries, given, strict=True)])
+
+    @property
+    def clear(self) -> bool:
+        keys = [Number(x, slack=self.slack, exact=self.exact) for x in np.ravel(self.expected)]
+        for mistaken in map(np.ravel, self.mistakes.values()):
+            differing = [
+                key.tells_apart(float(value))
+                for key, value in zip(keys, mistaken, strict=True)
+                if not isclose(value, key.expected, rel_tol=1e-9, abs_tol=1e-9)
+            ]
+            if differing and not any(differing):
+                return False
+        return True
+
+
+def _is_rounding(value: float, target: float) -> bool:
+    if abs(value - target) > 0.05 * abs(target) or not 1e-300 < abs(target) < 1e300:
+        return False
+    third_digit = 2 - floor(log10(abs(target)))
+    if isclose(value, trunc(target * 10.0**third_digit) / 10.0**third_digit, rel_tol=1e-9):
+        return True  # cut off, as in 0.666
+    return any(
+        isclose(value, round(value, decimals), rel_tol=1e-7)
+        and abs(value - target) <= 0.500001 * 10.0**-decimals
+        for decimals in range(min(2, third_digit), third_digit + 1)
+    )
+
+
+def _values(answer: Any) -> list[float]:
+    if isinstance(answer, int | float):
+        return [float(answer)]
+    if not isinstance(answer, str):
+        return []
+    if infinite := _INFINITY.fullmatch(answer):
+        return [-np.inf if infinite[1] in ("-", "−") else np.inf]
+    return readings(_UNITS.sub("", answer.strip().replace("–", "-"), count=1))
+
+
+def _split_by_comma(pair: tuple[Any, ...]) -> list[float]:
+    """What `0,842` or `5,800` may have meant, which Python reads as a pair."""
+    if len(pair) != 2 or type(pair[0]) is not int or type(pair[1]) not in (int, float):
+        return []
+    whole, rest = pair
+    spellings = [f"{whole},{rest}", f"{whole},{rest:03}"] + [f"-0,{rest}"] * (whole == 0)
+    return [value for spelling in spellings for value in readings(spelling)]
+
+
+def _split(answer: Any, length: int) -> Any:
+    """Text such as "(0.9, 0.1)" or "0,9; 0,1" as a list of that length, if it is one."""
+    if isinstance(answer, str):
+        for separator in (";", r",\s", r"\s+", ","):
+            if len(pieces := re.split(separator, answer.strip(" ()[]"))) == length:
+                return pieces
+    return answer

@@ -1,0 +1,48 @@
+"""The marker's words in each language. They stand in `phrases.toml`."""
+
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any, TypeAlias
+
+from math_ai_agents.exercises.keys.key import Verdict
+from math_ai_agents.inputs.errors import Fault, InputError, quote
+
+LANGUAGES = ("en", "cs")
+Text: TypeAlias = Mapping[str, str]
+
+
+def check_language(language: str) -> str:
+    if language not in LANGUAGES:
+        remedy = 'Write "en" for English or "cs" for Czech.'
+        raise InputError(Fault("language", f"found {quote(language)}", remedy))
+    return language
+
+
+def in_each_language(text: str | Text) -> Text:
+    """Text that was written in only one language serves for all."""
+    if isinstance(text, str):
+        return dict.fromkeys(LANGUAGES, text.strip())
+    return {each: text.get(each, next(iter(text.values()))).strip() for each in LANGUAGES}
+
+
+@cache
+def shipped(name: str) -> dict[str, Any]:
+    """One of this package's TOML files."""
+    return tomllib.loads((files("math_ai_agents.exercises") / name).read_text(encoding="utf-8"))
+
+
+def phrase(code: str, language: str, **details: object) -> str:
+    return str(shipped("phrases.toml")["phrases"][code][language]).strip().format(**details)
+
+
+def feedback(verdict: Verdict, language: str, marked: bool = False) -> str:
+    """A mistake's label that is not one of ours is an author's own hint, and shows as it is."""
+    if verdict.mistake is not None:
+        known = shipped("phrases.toml")["mistakes"].get(verdict.mistake)
+        return phrase("mistake", language, hint=known[language] if known else verdict.mistake)
+    words = phrase(verdict.code, language, **verdict.details)
+    if marked and verdict.code in ("two-readings", "bare-comma"):
+        return phrase("held" if verdict.held else "no-reading-right", language)
+    return words
