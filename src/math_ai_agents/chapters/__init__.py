@@ -10,9 +10,12 @@ from math_ai_agents.inputs.errors import Fault, InputError, quote, suggest
 METHODS = {
     1: "bayes-rule",
     2: "expected-utility",
+    3: "markov-chains",
     5: "value-iteration",
+    7: "turn-games",
     8: "belief-information",
     9: "belief-tracking",
+    10: "conditional-plans",
 }
 
 MODEL_CHAPTERS = "Model files go with chapters 4 to 6 and 9 to 12."

@@ -4,8 +4,18 @@ from collections.abc import Iterator
 
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.fields import Scale
+from math_ai_agents.inputs.named import Named
 from math_ai_agents.models.arrays import Floats
-from math_ai_agents.report.steps import Block, matrix_table, working
+from math_ai_agents.models.pomdp import POMDP
+from math_ai_agents.report.steps import (
+    Block,
+    Step,
+    cut_short,
+    matrix_table,
+    step,
+    vectors_table,
+    working,
+)
 from math_ai_agents.report.wording import amount, factor, number, sum_of_products, with_units
 
 
@@ -14,6 +24,26 @@ def rewards_table(rewards: Floats, actions: Axis, states: Axis, scale: Scale) ->
         f"The {with_units(scale.noun, scale.units)} of each action (row) in each state (column)"
     )
     return matrix_table(caption, rewards, actions, states)
+
+
+def pomdp_inputs(named: Named[POMDP], belief: Floats, most_actions: int = 4) -> Step:
+    """A model with hidden state and its start, as labelled tables."""
+    pomdp, states, signals = named.model, named.states, named.observations
+    tables = []
+    for action in range(min(pomdp.n_actions, most_actions)):
+        name = named.actions.label(action)
+        moves = f"Under {name}, the chance of moving from each state (row) to each next (column)"
+        sensor = f"After {name}, the chance of each observation (column) in the new state (row)"
+        tables.append(matrix_table(moves, pomdp.transition[action], states, states))
+        tables.append(matrix_table(sensor, pomdp.observation[action], states, signals))
+    return step(
+        "The inputs",
+        vectors_table("The belief to begin with", states, {"probability": belief}),
+        rewards_table(named.scale.sign * pomdp.reward, named.actions, states, named.scale),
+        *tables,
+        cut_short(action=pomdp.n_actions - most_actions),
+        f"The discount is {number(pomdp.discount)}.",
+    )
 
 
 def expected_value_lines(actions: Axis, belief: Floats, rewards: Floats, values: Floats) -> Block:

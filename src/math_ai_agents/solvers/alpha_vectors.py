@@ -75,6 +75,13 @@ def live_states(pomdp: POMDP) -> Bools:
     return np.asarray(~over) if not over.all() else np.arange(pomdp.n_states) == 0
 
 
+def possible_observations(pomdp: POMDP) -> Bools:
+    """Which observations can come with the episode still going, action by observation."""
+    live = live_states(pomdp)
+    tables = zip(pomdp.transition, pomdp.observation, strict=True)
+    return np.array([(live @ moves * live) @ sensor > 0 for moves, sensor in tables])
+
+
 def project(pomdp: POMDP, vectors: Floats) -> Floats:
     """What following each plan adds to the step before: action by observation by state by plan.
 

@@ -19,6 +19,7 @@ from math_ai_agents.solvers.alpha_vectors import (
     NO_PLAN,
     ValueFunction,
     live_states,
+    possible_observations,
     project,
 )
 from math_ai_agents.solvers.budget import Budget
@@ -51,8 +52,7 @@ class Backup:
         self.live = live_states(pomdp)
         self.reward = pomdp.reward[:, self.live]
         self.budget.check(3 * pomdp.n_actions * pomdp.n_observations * pomdp.n_states)
-        reach = project(replace(pomdp, discount=1.0), self.live[None, :].astype(float))
-        self.possible: Bools = reach[:, :, self.live, 0].sum(axis=2) > 0
+        self.possible = possible_observations(pomdp)
         # The beliefs that mattered at each stage of the last backup are likely to matter again.
         self.witnesses: dict[object, Floats] = {}
 

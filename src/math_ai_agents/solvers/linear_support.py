@@ -112,7 +112,7 @@ def _new_corners(
     """
     old, new = vectors[:-n_new], vectors[-n_new:]
     if not len(old):
-        return np.zeros(0, bool), _corners(new)
+        return np.zeros(0, bool), envelope_vertices(new)
     heights = _heights(old, corners, budget)
     covered_by = _heights(new, corners, budget) - heights
     touched = np.flatnonzero(covered_by > -slack)
@@ -121,7 +121,7 @@ def _new_corners(
         budget.check()
         borders |= (old @ corners[touched[block]].T > heights[touched[block]] - slack).any(axis=1)
     nearby = np.concatenate((old[borders], new))
-    fresh = _corners(nearby)
+    fresh = envelope_vertices(nearby)
     on_new = _heights(new, fresh, budget) > _heights(nearby, fresh, budget) - slack
     return covered_by < slack, fresh[on_new]
 
@@ -143,8 +143,8 @@ def _centres(vectors: Floats, corners: Floats, witnesses: Floats) -> Floats:
     return nudged(totals, 0.0)
 
 
-def _corners(vectors: Floats) -> Floats:
-    """The beliefs under the envelope's vertices."""
+def envelope_vertices(vectors: Floats) -> Floats:
+    """The beliefs under the envelope's vertices. The values are about 1 in size."""
     n = vectors.shape[1]
     if len(vectors) == 1:
         return np.eye(n)

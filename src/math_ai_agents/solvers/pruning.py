@@ -43,7 +43,7 @@ def prune(
     """The vectors (plan by state) that form the upper envelope; with two states, sorted by slope.
 
     `hints` are beliefs worth trying first, such as the witnesses of the horizon before. `precision`
-    is a share of `scale`, the size of each state's values, which by default is read off the vectors.
+    is a share of `scale`, the size of each state's values, by default read off the vectors.
     """
     budget = budget or Budget()
     n_states = vectors.shape[1]
@@ -84,15 +84,15 @@ def largest_gain(vectors: Floats, rivals: Floats, budget: Budget | None = None) 
     largest = -np.inf
     for block in blocks(len(vectors), _programme_size(rivals)):
         budget.check(3 * _programme_size(rivals))
-        programmes = GainProgrammes(
-            vectors[block], rivals, nearest(vectors[block], rivals, budget)[0]
-        )
+        first_rival, gaps = nearest(vectors[block], rivals, budget)
+        programmes = GainProgrammes(vectors[block], rivals, first_rival)
         for pivots_left in reversed(range(_patience(rivals))):
             budget.check()
             done = (programmes.gains <= largest) | programmes.pivot(1e-14) | (pivots_left == 0)
             if done.any():
-                largest = max(largest, programmes.proven_gains(done).max())
+                largest = max(largest, np.minimum(programmes.proven_gains(done), gaps[done]).max())
                 programmes.retain(~done)
+                gaps = gaps[~done]
             if not len(programmes):
                 break
     return float(largest * scale)
