@@ -144,3 +144,33 @@ def edge(
 ) -> dict[str, Any]:
     """An arrow between two vertices, by their places in the list. It may loop or have a twin."""
     return {"source": int(source), "target": int(target), "label": label, "style": style}
+
+
+def heat_map(
+    title: str,
+    values: ArrayLike,
+    rows: tuple[str, Sequence[str]],
+    columns: tuple[str, Sequence[str]],
+    value_label: str,
+    *,
+    texts: Sequence[Sequence[str]],
+    arrows: ArrayLike | None = None,
+) -> Panel:
+    """Cells coloured by value, top row first; NaN is a wall. An axis is a label and its names.
+
+    With `arrows` the cells are squares, and 1, 2, 4 and 8 add up to say which of up, right, down
+    and left each one shows. Texts are written where they fit.
+    """
+    return {
+        "kind": "heat_map",
+        "title": title,
+        "values": np.asarray(values, float),
+        "row_label": rows[0],
+        "rows": list(rows[1]),
+        "column_label": columns[0],
+        "columns": list(columns[1]),
+        "value_label": value_label,
+        "texts": [list(row) for row in texts],
+        "arrows": None if arrows is None else np.asarray(arrows),
+        "wide": len(columns[1]) > (3 if arrows is None else 6),
+    }

@@ -45,7 +45,7 @@ class TooSlowError(ArithmeticError):
 
 
 @dataclass(frozen=True, eq=False)
-class TotalReward(Solution):
+class Optimum(Solution):
     """A value is infinite if it is unbounded, and NaN if the total has no limit at all.
 
     The error bound covers the finite values.
@@ -59,7 +59,7 @@ class TotalReward(Solution):
     circling: Bools
 
 
-def solve_undiscounted(mdp: MDP, tolerance: float = 1e-6) -> TotalReward:
+def solve_undiscounted(mdp: MDP, tolerance: float = 1e-6) -> Optimum:
     """Find the largest expected total reward from each state, as exactly as rounding allows."""
     outlook = survey(mdp)
     finite = restrict(mdp, outlook.usable)
@@ -101,7 +101,7 @@ def solve_undiscounted(mdp: MDP, tolerance: float = 1e-6) -> TotalReward:
     marks[0] |= np.isposinf(values)[mdp.state] & chosen(mdp, policy)
     bound = float(error.max())
     converged = bound <= tolerance and not np.isnan(values).any()
-    return TotalReward(values, policy, bound, converged, rounds, *marks)
+    return Optimum(values, policy, bound, converged, rounds, *marks)
 
 
 def total_rewards(mdp: MDP, policy: Ints) -> Floats:

@@ -1,0 +1,1 @@
+"""What the three chapters on Markov decision processes have in common."""

@@ -1,0 +1,97 @@
+"""Panels that show an MDP's values and policy."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+
+from math_ai_agents.chapters.mdp_shared.answer import Answer
+from math_ai_agents.chapters.mdp_shared.prose import actions_in
+from math_ai_agents.chapters.mdp_shared.steps import shown_states
+from math_ai_agents.inputs.axis import Axis
+from math_ai_agents.inputs.named import Named
+from math_ai_agents.models.arrays import Floats
+from math_ai_agents.models.grid import EXIT, START, WALL, Grid
+from math_ai_agents.models.mdp import MDP
+from math_ai_agents.report.panels import MOST_BARS, Panel, bars, curve, heat_map, lines
+from math_ai_agents.report.steps import MOST_ROWS
+from math_ai_agents.report.wording import number, with_units
+
+MOST_SQUARES = 40  # along each side of a drawn grid
+MOST_CURVES = 6
+MOST_POINTS = 200
+
+
+def value_label(named: Named[MDP]) -> str:
+    return with_units("expected cost" if named.scale.minimize else "value", named.scale.units)
+
+
+def answer_panel(answer: Answer, title: str) -> Panel:
+    """A heat map with arrows for a grid, and otherwise a bar for each state."""
+    named = answer.named
+    if isinstance(named.classic, Grid):
+        return _grid_panel(answer, named.classic, title)
+    states, values = named.states, answer.values
+    if len(active := named.model.active) <= MOST_BARS:
+        labels = [f"{states.label(s)}: {actions_in(named, answer.best, s)}" for s in active]
+        panel = bars(title, Axis("states", labels), {"value": values[active]}, value_label(named))
+        return panel | {"category_label": "state: action", "wide": len(active) > MOST_ROWS}
+    return bars(title, states, {"value": values}, value_label(named)) | {"wide": True}
+
+
+def _grid_panel(answer: Answer, grid: Grid, title: str) -> Panel:
+    mdp, height, width = grid.mdp, len(grid.rows), len(grid.rows[0])
+    symbols = np.array(grid.rows).view("U1").reshape(height, width)
+    is_open = symbols != WALL
+    state = np.where(is_open, is_open.cumsum().reshape(height, width) - 1, -1)
+    down, across = ceil(height / MOST_SQUARES), ceil(width / MOST_SQUARES)
+    if max(down, across) > 1:
+        title += f" (one square in {down * across} is shown)"
+    state, symbols = state[::down, ::across], symbols[::down, ::across]
+    moves = answer.best & (mdp.action != EXIT)
+    arrows = np.bincount(mdp.state[moves], 2 ** mdp.action[moves], mdp.n_states).astype(int)
+    values = np.where(state < 0, np.nan, answer.values[state])
+    exits = mdp.action[mdp.first_choice[state.clip(0)]] == EXIT
+    marks = np.where(symbols == START, "start", np.where(exits, "exit", symbols))
+    texts = [
+        [
+            "" if mark == WALL else f"{'' if mark == '.' else mark}\n{number(value, 3)}"
+            for mark, value in zip(*row, strict=True)
+        ]
+        for row in zip(np.where(state < 0, WALL, marks).tolist(), values, strict=True)
+    ]
+    return heat_map(
+        title,
+        values,
+        ("row", [str(row) for row in range(height, 0, -down)]),
+        ("column", [str(column) for column in range(1, width + 1, across)]),
+        value_label(answer.named),
+        texts=texts,
+        arrows=np.where(state < 0, 0, arrows[state]),
+    )
+
+
+def history_panel(
+    named: Named[MDP], title: str, x_label: str, x: Sequence[int], values: Floats
+) -> Panel:
+    """`values` has the user's sign, a row for each x, and a column for each shown state."""
+    states, kept = shown_states(named), thinned(len(x))
+    picked = np.unique(np.linspace(0, len(states) - 1, MOST_CURVES).round().astype(int))
+    if len(picked) < len(named.model.active):
+        title += f" ({len(picked)} of {len(named.model.active)} states)"
+    curves = [
+        curve(
+            named.states.label(states[n]),
+            np.asarray(x)[kept],
+            values[kept, n],
+            "markers" if len(x) <= 25 else "line",
+        )
+        for n in picked
+    ]
+    return lines(title, x_label, value_label(named), curves)
+
+
+def thinned(count: int) -> list[int]:
+    """Positions enough for a smooth curve: all of the first ones, then evenly spaced."""
+    spaced = np.linspace(0, count - 1, MOST_POINTS // 2).round().astype(int)
+    return list(np.union1d(np.arange(min(count, MOST_POINTS // 2)), spaced).tolist())
