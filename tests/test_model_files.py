@@ -142,3 +142,38 @@ def test_a_model_combines_with_settings_files_and_cases(maa, tmp_path):
 def test_a_request_that_cannot_be_met_is_refused(command, message, maa, tmp_path):
     assert message in maa(command, code=2)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["costs.pomdp", "tiger.pomdp"]
+
+
+def test_the_tiger_is_worth_the_same_before_and_after(maa):
+    before = maa("10 --model tiger.pomdp --set horizon=1 --export out.pomdp")["metrics"]
+    after = maa("10 --model out.pomdp --set horizon=1")["metrics"]
+    assert before["value"] == after["value"] == pytest.approx(4.5)
+    assert before["best_actions"] == after["best_actions"] == ["open-right"]
+
+
+def test_costs_stay_costs_and_their_vectors_are_negated(maa, tmp_path):
+    maa("10 --model costs.pomdp --export out.pomdp --export out.alpha --export out.pg")
+    assert maa("10 --model out.pomdp")["metrics"]["value"] == pytest.approx(2)
+    assert maa("5 --model out.pomdp")["metrics"]["values"] == pytest.approx([2])
+    assert (tmp_path / "out.alpha").read_bytes() == b"1\n-2." + b"0" * 25 + b" \n\n"
+    assert (tmp_path / "out.pg").read_bytes() == b"0 1  0 \n"
+
+
+def test_the_exported_graph_earns_the_exported_vectors(maa, tmp_path):
+    maa("10 --model tiger.pomdp --export out.alpha --export out.pg")
+    actions_and_vectors = np.array((tmp_path / "out.alpha").read_text().split(), float).reshape(
+        -1, 3
+    )
+    vectors, graph = actions_and_vectors[:, 1:], np.loadtxt("out.pg", int)
+    assert graph[:, 1].tolist() == actions_and_vectors[:, 0].tolist()
+    tiger = read_pomdp("tiger.pomdp").pomdp()
+    for plan, action, *successors in graph:
+        later = (tiger.observation[action] * vectors[successors].T).sum(axis=1)
+        earned = tiger.reward[action] + 0.95 * tiger.transition[action] @ later
+        assert vectors[plan] == pytest.approx(earned)
+    assert vectors.mean(axis=1).max() == pytest.approx(19.3714, abs=1e-4)
+
+
+def test_a_report_without_plans_cannot_be_exported(maa):
+    command = "10 --model tiger.pomdp --set horizon=2 --set search=tree --export out.alpha"
+    assert "holds none" in maa(command, code=2)

@@ -13,6 +13,7 @@ from math_ai_agents.inputs.errors import Fault, InputError, quote, suggest
 from math_ai_agents.inputs.fields import Fields
 from math_ai_agents.inputs.json_text import load_inputs
 from math_ai_agents.inputs.schema import publish
+from math_ai_agents.report.policy_files import WRITERS
 from math_ai_agents.report.report import Report, to_json
 from math_ai_agents.report.text import report_text
 
@@ -25,6 +26,7 @@ __all__ = [
     "load_model",
     "report_text",
     "save_model",
+    "save_policy",
     "schema",
     "sweep",
     "with_changes",
@@ -116,6 +118,16 @@ def save_model(chapter: int | str, inputs: Mapping[str, Any], path: str | Path) 
     fields = Fields(values, found.schema, found.validator.faults(values))
     text = model_text(fields, hidden=found.model_kind == "POMDP")
     Path(path).write_text(text, encoding="utf-8", newline="\n")
+
+
+def save_policy(report: Mapping[str, Any], path: str | Path) -> None:
+    """Write chapter 10's plans as pomdp-solve does: vectors in .alpha, or their links in .pg."""
+    if (writer := WRITERS.get(Path(path).suffix.lower())) is None:
+        raise InputError(Fault(str(path), "names no policy format", "End it with .alpha or .pg."))
+    if not report["metrics"].get("plan_successors"):
+        remedy = 'Run chapter 10 with "search": "vectors", and enough time to find some.'
+        raise InputError(Fault(str(path), "needs plans, and the report holds none", remedy))
+    Path(path).write_text(writer(report["metrics"]), encoding="utf-8", newline="\n")
 
 
 def _as_object(inputs: object) -> dict[str, Any]:

@@ -43,15 +43,19 @@ def add_commands(commands: Commands) -> None:
 
 def _analyze(arguments: Namespace) -> None:
     chapter = find_chapter(arguments.chapter)  # before waiting for standard input
-    model_files, _ = sort_exports(chapter, arguments)
+    model_files, policy_files = sort_exports(chapter, arguments)
     changes = dict(map(_change, arguments.set))
     inputs = _inputs(arguments)
     if arguments.model is not None:
         inputs = with_model_file(chapter, inputs, arguments)
     inputs = core.with_changes(arguments.chapter, inputs, changes)
+    if policy_files:
+        inputs = {"search": "vectors"} | inputs  # a tree search would leave nothing to export
     report = core.analyze(arguments.chapter, inputs)
     for path in model_files:
         core.save_model(arguments.chapter, inputs, path)
+    for path in policy_files:
+        core.save_policy(report, path)
     if arguments.figure:
         save_figure(report, arguments.figure)
     print(json.dumps(report) if arguments.json else core.report_text(report, steps=arguments.steps))

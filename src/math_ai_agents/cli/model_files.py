@@ -8,6 +8,7 @@ from typing import Any
 from math_ai_agents.chapters import MODEL_CHAPTERS
 from math_ai_agents.chapters.chapter import Chapter
 from math_ai_agents.inputs.errors import Fault, InputError
+from math_ai_agents.report.policy_files import WRITERS
 
 # Fields that may stand beside a model and describe it, and so go when it is replaced.
 _LABELS = ("states", "actions", "observations", "units", "objective")
@@ -57,11 +58,11 @@ def sort_exports(chapter: Chapter, arguments: Namespace) -> tuple[list[str], lis
                 model_files.append(name)
                 continue
             found, remedy = f"needs a model, which chapter {chapter.number} lacks", MODEL_CHAPTERS
-        elif ending in (".alpha", ".pg"):
-            if "alpha_vectors" in chapter.metrics:
+        elif ending in WRITERS:
+            if "plan_successors" in chapter.metrics:
                 policy_files.append(name)
                 continue
-            found = f"needs alpha vectors, which chapter {chapter.number} does not report"
+            found = f"needs conditional plans, which chapter {chapter.number} does not report"
             remedy = "Run the model through chapter 10."
         else:
             found, remedy = "names no export format", "End the name with .pomdp, .alpha or .pg."

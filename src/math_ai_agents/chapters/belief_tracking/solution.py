@@ -25,7 +25,7 @@ from math_ai_agents.solvers.tracking import (
     smooth_history,
 )
 
-MOST_BELIEF_CELLS = 1_000_000
+MOST_BELIEF_CELLS = 500_000
 WORKED_STEPS = 4
 
 METRICS = {
