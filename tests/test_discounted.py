@@ -9,9 +9,17 @@ import pytest
 from scipy.optimize import linprog
 from scipy.sparse import csr_array
 
+from math_ai_agents.models.grid import grid_world
 from math_ai_agents.models.mdp import MDP
 from math_ai_agents.solvers import extrapolation, kernels, ordered_sweeps
-from math_ai_agents.solvers.bellman import NO_CHOICE, q_values, tied_choices
+from math_ai_agents.solvers.bellman import (
+    NO_CHOICE,
+    best_values,
+    greedy_policy,
+    improve_policy,
+    q_values,
+    tied_choices,
+)
 from math_ai_agents.solvers.discounted import solve_discounted
 from math_ai_agents.solvers.evaluation import chain_values, evaluate_policy, policy_chain
 
@@ -242,3 +250,27 @@ def test_each_row_of_the_kernel_sees_the_rows_before_it():
     vector = np.ones(4)
     kernels.accumulate(csr_array(np.eye(4, k=-1)), vector, vector)
     assert vector.tolist() == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("ragged", [False, True])
+@pytest.mark.parametrize("n_states", [30, 600])
+def test_best_values_and_choices_match_a_plain_loop(n_states, ragged):
+    rng = np.random.default_rng(6)
+    mdp = random_mdp(rng, n_states, "random", "everywhere", 0.9, ragged)
+    q = rng.integers(-3, 0, len(mdp.state)).astype(float)
+    offers = [np.flatnonzero(mdp.state == s).tolist() for s in range(n_states)]
+    best = [max(q[choices], default=0) for choices in offers]
+    first = [max(choices, key=q.__getitem__, default=NO_CHOICE) for choices in offers]
+    last = np.array([max(choices, default=NO_CHOICE) for choices in offers])
+    assert best_values(mdp, q).tolist() == best
+    assert greedy_policy(mdp, q).tolist() == first
+    improved = improve_policy(mdp, last, q, np.array(best))
+    assert (improved == np.where(q[last] == best, last, first)).all()
+
+
+@pytest.mark.parametrize("discount", [0.9, 0.999])
+def test_grid_world_with_walls_and_exits(discount):
+    """Exits offer fewer actions than other squares, and lead to a terminal state."""
+    rows = ["." * 24 + "+", *["..#.." * 5, "." * 24 + "-"] * 10]
+    mdp = grid_world(rows, step_reward=-0.04, slip=0.2, discount=discount).mdp
+    assert_solves(mdp, linear_programme(mdp), oracle_error=1e-7)

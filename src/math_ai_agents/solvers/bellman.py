@@ -49,14 +49,17 @@ def q_values(mdp: MDP, values: Floats) -> Floats:
 def best_values(mdp: MDP, q: Floats) -> Floats:
     """The largest Q-value of each state; 0 for a terminal state."""
     width = mdp.choices_per_state
-    # NumPy is slow along short rows, so take the maximum a column at a time, unless the columns
-    # are short too, or many and too long for the cache.
-    if width is not None and mdp.n_states > 50 * width and width <= (8 if len(q) < 2e6 else 4):
+    if mdp.n_states < 400 or len(q) > 12 * mdp.n_states:
+        best = np.maximum.reduceat(q, mdp.first_choice[mdp.active])
+    elif width is not None and (width <= 4 or len(q) < 2_000_000):
+        # NumPy is slow along many short rows, so take the maximum a column at a time.
         best = q[::width].copy()
         for column in range(1, width):
             np.maximum(best, q[column::width], out=best)
     else:
-        best = np.maximum.reduceat(q, mdp.first_choice[mdp.active])
+        best = np.where(mdp.terminal, 0.0, -np.inf)
+        with np.errstate(invalid="ignore"):  # An undefined Q-value passes through, as above.
+            np.maximum.at(best, mdp.state, q)
     if len(best) == mdp.n_states:
         return best
     values = np.zeros(mdp.n_states)

@@ -8,6 +8,7 @@ fast the span b − a shrinks, and hardly at all on the discount.
 
 from collections.abc import Callable
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -24,8 +25,11 @@ from math_ai_agents.solvers.error_bounds import attainable
 from math_ai_agents.solvers.evaluation import policy_rows
 from math_ai_agents.solvers.kernels import multiply_add
 
+Sweep: TypeAlias = Callable[[Floats], Floats]
+
 SWEEPS_PER_CHECK = 4
 MOST_SWEEPS = 400
+RIVALS_PER_STATE = 0.3
 # With no more transitions than this, picking out choices costs more than sweeping them all.
 FEW_TRANSITIONS = 15_000
 
@@ -44,11 +48,9 @@ def extrapolate(mdp: MDP, goal: float) -> tuple[Floats, Floats, int]:
         SlowMixingError: As soon as it is clear that another method will be quicker.
     """
     values, q = np.zeros(mdp.n_states), mdp.reward
-    shortlist, rounds, sweeps = _Shortlist(mdp), 0, 0
+    shortlist, watch, rounds = _Shortlist(mdp), _Watch(mdp), 0
     while True:
         rounds += 1
-        if rounds + sweeps > MOST_SWEEPS:
-            raise SlowMixingError
         best = best_values(mdp, q)
         change, enough = best - values, attainable(mdp, best, goal)
         if np.abs(change).max() <= enough:
@@ -56,20 +58,15 @@ def extrapolate(mdp: MDP, goal: float) -> tuple[Floats, Floats, int]:
         values, span = best, _span(change)
         sweep, complete = shortlist.renew(q, best, margin=span / 2)
         shallow = span / 5
-        while span > enough:
+        while True:
             for _ in range(SWEEPS_PER_CHECK):
                 previous, values = values, sweep(values)
-            sweeps += SWEEPS_PER_CHECK
             change, before = values - previous, span
             span = _span(change)
-            mixing = span < 0.9 * mdp.discount**SWEEPS_PER_CHECK * before
+            mixing = watch.is_mixing(change, span, before, enough)
             # Going deep pays only if the sweeps are effective and no likely choice is missing.
-            if span <= shallow and not (mixing and complete):
+            if span <= enough or (span <= shallow and not (mixing and complete)):
                 break
-            # A change of method starts afresh, so the later it comes, the more it must save.
-            far_to_go = span * mdp.discount ** (60 + 4 * sweeps) > goal
-            if sweeps > MOST_SWEEPS or (far_to_go and not mixing):
-                raise SlowMixingError
         if len(mdp.active) == mdp.n_states:  # A terminal state has no error to share.
             values += mdp.discount / (1 - mdp.discount) * (change.min() + change.max()) / 2
         q = q_values(mdp, values)
@@ -82,36 +79,66 @@ class _Shortlist:
         self.mdp = mdp
         self.policy: Ints | None = None
 
-    def renew(
-        self, q: Floats, best: Floats, margin: float
-    ) -> tuple[Callable[[Floats], Floats], bool]:
+    def renew(self, q: Floats, best: Floats, margin: float) -> tuple[Sweep, bool]:
         """A sweep over the shortlist, and whether it holds all within `margin` of the best."""
         mdp = self.mdp
         if mdp.transition.nnz <= FEW_TRANSITIONS:
             return partial(backup, mdp), True
-        first = self.policy is None
-        self.policy = (
-            greedy_policy(mdp, q)
-            if self.policy is None
-            else improve_policy(mdp, self.policy, q, best)
-        )
-        chain, reward = policy_rows(mdp, self.policy)
-        follow = partial(multiply_add, chain, offset=reward)
-        if first:
-            return follow, False
+        if self.policy is None:  # Rewards alone are no guide to the rivals.
+            self.policy = greedy_policy(mdp, q)
+            return self._follow(self.policy), False
+        self.policy = improve_policy(mdp, self.policy, q, best)
+        follow = self._follow(self.policy)
         close = q >= (best - margin).take(mdp.state)
-        if np.count_nonzero(close) > 1.3 * mdp.n_states:
+        if np.count_nonzero(close) > (1 + RIVALS_PER_STATE) * mdp.n_states:
             return follow, False
         close[self.policy[mdp.active]] = False
         rivals = np.flatnonzero(close)
-        contested, (rival_rows, rival_reward) = mdp.state[rivals], policy_rows(mdp, rivals)
+        contested, challenge = mdp.state[rivals], self._follow(rivals)
 
         def sweep(values: Floats) -> Floats:
             swept = follow(values)
-            np.maximum.at(swept, contested, multiply_add(rival_rows, values, rival_reward))
+            np.maximum.at(swept, contested, challenge(values))
             return swept
 
         return sweep, True
+
+    def _follow(self, choices: Ints) -> Sweep:
+        """The function from values to the Q-values of `choices`."""
+        rows, reward = policy_rows(self.mdp, choices)
+        return partial(multiply_add, rows, offset=reward)
+
+
+class _Watch:
+    """Judges from the progress of the sweeps whether to go on with them."""
+
+    def __init__(self, mdp: MDP) -> None:
+        self.discount, self.sweeps = mdp.discount, 0
+        # How many states have heard of an unusual reward. Through a hub, all of them do at once.
+        targets = mdp.transition.indices[:: 1 + mdp.transition.nnz // 300]
+        has_hub = np.unique(targets, return_counts=True)[1].max(initial=0) > len(targets) / 10
+        self.reached = mdp.n_states if has_hub else 0
+
+    def is_mixing(self, change: Floats, span: float, before: float, enough: float) -> bool:
+        """Whether the span fell faster than by the discount alone, and news spreads widely.
+
+        Raises:
+            SlowMixingError: If not, and much work remains.
+        """
+        self.sweeps += SWEEPS_PER_CHECK
+        mixing = span < 0.9 * self.discount**SWEEPS_PER_CHECK * before
+        if self.reached < len(change) / 4:
+            # On a well-connected graph, news of a rare reward spreads exponentially.
+            sample = np.sort(change[:: 1 + len(change) // 100])
+            unusual = np.abs(change - sample[len(sample) // 2]) > 1e-12 * span
+            earlier, self.reached = self.reached, int(np.count_nonzero(unusual))
+            if self.reached < min(5 * earlier, len(change) / 4):
+                mixing = False
+        # A change of method starts afresh, so the later it comes, the more it must save.
+        far_to_go = span * self.discount ** (60 + 4 * self.sweeps) > enough
+        if self.sweeps > MOST_SWEEPS or (far_to_go and not mixing):
+            raise SlowMixingError
+        return mixing
 
 
 def _span(vector: Floats) -> float:

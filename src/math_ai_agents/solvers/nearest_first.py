@@ -96,13 +96,17 @@ def _spread(predecessors: csr_array, gain: Floats, discount: float, negligible: 
 
 def _renumber(mdp: MDP, states: Ints, usual: float) -> MDP:
     """The MDP on `states`, in that order, with `usual` taken off the reward of every step."""
-    terminal = mdp.terminal[states]
-    # Blank choices for the terminal states keep all states equally wide, which is quicker.
-    counts = np.where(terminal, mdp.choices_per_state or 1, np.diff(mdp.first_choice)[states])
+    offered = np.diff(mdp.first_choice)[states]
+    # Backups are quicker if all states are equally wide, which is worth a few repeated choices.
+    counts = offered.clip(min=1)
+    if counts.max() * len(counts) <= 1.5 * counts.sum():
+        counts[:] = counts.max()
     state = np.repeat(np.arange(len(states)), counts)
     action = np.arange(len(state)) - np.repeat(np.cumsum(counts) - counts, counts)
     choices = np.repeat(mdp.first_choice[states], counts) + action
-    blank = np.flatnonzero(np.repeat(terminal, counts))
+    if (offered < counts).any():
+        np.minimum(choices, np.repeat(mdp.first_choice[states + 1] - 1, counts), out=choices)
+    blank = np.flatnonzero(np.repeat(offered == 0, counts))
     choices[blank] = NO_CHOICE
     reward = mdp.reward.take(choices) - usual
     reward[blank] = -usual / (1 - mdp.discount)
