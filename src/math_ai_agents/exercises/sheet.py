@@ -78,7 +78,7 @@ class Sheet:
 
 
 def _write(value: object, language: str) -> str:
-    """A number as that language prints it. Thousands are set off by a space, which has one reading."""
+    """A number as that language prints it. A space between thousands cannot be misread."""
     if not isinstance(value, int | float):
         return str(value)
     text = f"{value:,.12g}".replace(",", "\N{NO-BREAK SPACE}").replace("-", "−")

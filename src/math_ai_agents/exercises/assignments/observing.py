@@ -1,14 +1,19 @@
 """What the assignments about one observation share: chapter 8's answers and the usual mistakes."""
 
 from collections.abc import Mapping
+from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from math_ai_agents.core import analyze
 from math_ai_agents.exercises.keys.choices import Choice, Options, close_call
-from math_ai_agents.exercises.keys.numeric import Number
+from math_ai_agents.exercises.keys.numeric import Number, roundings
 from math_ai_agents.models.arrays import Floats
+
+# Probabilities kept to three decimals, twice over, move a value by this share of the stakes.
+THIRD_DECIMAL = 0.0015
 
 
 class Observing:
@@ -50,10 +55,10 @@ class Observing:
             "not-normalised": joint,
             "prior-for-posterior": self.prediction[state],
         }
-        exact = self.metrics["signal_posteriors"][signal][state]
         # The probability of the signal may have been rounded before the division.
-        slack = max(abs(joint / chance - exact) for chance in _roundings(self.chances[signal]))
-        return Number(exact, mistakes, slack)
+        carried = [joint / chance for chance in roundings(self.chances[signal])]
+        exact = self.metrics["signal_posteriors"][signal][state]
+        return Number(exact, mistakes, carried=carried)
 
     def value_after(self, signal: int, action: int) -> Number:
         rewards = self.rewards[action]
@@ -64,8 +69,8 @@ class Observing:
             "prior-for-posterior": self.prediction @ rewards,
             "likelihood-for-posterior": np.array([likelihood, 1 - likelihood]) @ rewards,
         }
-        slack = max(abs(belief @ rewards - exact) for belief in self._rounded_posteriors(signal))
-        return Number(exact, mistakes, slack)
+        carried = (self._rounded_posteriors(signal) @ rewards).tolist()
+        return Number(exact, mistakes, THIRD_DECIMAL * float(np.ptp(rewards)), carried=carried)
 
     def action_after(self, signal: int) -> Choice:
         best = self.metrics["signal_best_actions"][signal]
@@ -81,7 +86,7 @@ class Observing:
             "maximum-before-averaging": self._clairvoyant() - cost,
             self.backwards: self.chances @ self._best(self.posteriors, -self.sign) - cost,
         }
-        return Number(self.metrics["observe_then_act_value"], mistakes, self._slack())
+        return self._informed(self.metrics["observe_then_act_value"], mistakes, self.sign)
 
     def gross(self) -> Number:
         gross = self.metrics["gross_value_of_information"]
@@ -90,7 +95,7 @@ class Observing:
             "maximum-before-averaging": self.metrics["value_of_perfect_information"],
             "wrong-sign": -gross,
         }
-        return Number(gross, mistakes, self._slack())
+        return self._informed(gross, mistakes, 1)
 
     def net(self) -> Number:
         gross = self.metrics["gross_value_of_information"]
@@ -99,7 +104,7 @@ class Observing:
             "cost-sign": gross + self.cost,
             "maximum-before-averaging": self.metrics["value_of_perfect_information"] - self.cost,
         }
-        return Number(self.metrics["net_value_of_information"], mistakes, self._slack())
+        return self._informed(self.metrics["net_value_of_information"], mistakes, 1)
 
     def strategy(self, options: Options) -> Choice:
         """`options` holds the actions, to be taken at once, and last of all observing first."""
@@ -107,6 +112,7 @@ class Observing:
         best = {"observe": observe, "act now": now, "either": observe + now}
         mistakes = {"cost-forgotten": observe} if self.metrics["break_even_cost"] else {}
         near = close_call([0, self.metrics["net_value_of_information"]], self.gap)
+        near |= close_call(self.metrics["act_now_action_values"], self.gap)
         return Choice(best[self.metrics["decision"]], options, mistakes, near)
 
     def _choice(self, best: list[str], belief: Floats, mistakes: dict[str, list[str]]) -> Choice:
@@ -124,38 +130,51 @@ class Observing:
         gain = self.sign * self.metrics["value_of_perfect_information"]
         return float(self.metrics["act_now_value"] + gain)
 
-    def _rounded_posteriors(self, signal: int) -> list[Floats]:
+    def _rounded_posteriors(self, signal: int) -> Floats:
         joint = self.prediction[0] * self.likelihoods[signal, 0]
-        firsts = [
-            rounded
-            for chance in (self.chances[signal], *_roundings(self.chances[signal]))
-            for rounded in _roundings(joint / chance)
-        ]
-        return [np.array([first, 1 - first]) for first in firsts]
+        chances = roundings(self.chances[signal])
+        firsts = {first for chance in chances for first in roundings(joint / chance)}
+        return np.array([[first, 1 - first] for first in firsts])
 
-    def _slack(self) -> float:
-        """How far rounded posteriors and chances can move the value of observing."""
-        after = [self._best(np.array(self._rounded_posteriors(o)), self.sign) for o in (0, 1)]
-        totals = [
+    def _informed(self, exact: float, mistakes: Mapping[str, float], sign: int) -> Number:
+        """A key for a value that moves, in the direction of `sign`, with the gain of observing."""
+        carried = [exact + sign * error for error in self._rounding_errors]
+        slack = THIRD_DECIMAL * float(np.ptp(self.rewards, axis=1).max())
+        return Number(exact, mistakes, slack, carried=carried)
+
+    @cached_property
+    def _rounding_errors(self) -> list[float]:
+        after = [self._best(self._rounded_posteriors(o), self.sign).tolist() for o in (0, 1)]
+        exact = self.metrics["observe_value_before_cost"]
+        totals = {
             chance * first + (1 - chance) * second
-            for chance in (self.chances[0], *_roundings(self.chances[0]))
-            for first in (after[0].min(), after[0].max())
-            for second in (after[1].min(), after[1].max())
-        ]
-        return float(np.abs(np.array(totals) - self.metrics["observe_value_before_cost"]).max())
+            for chance, first, second in product(roundings(self.chances[0]), *after)
+        }
+        return [self.sign * (total - exact) for total in totals]
 
 
-def _roundings(probability: float) -> list[float]:
-    """To two decimals, a half going either way, and to three."""
-    p = float(probability)
-    return [round(p + 1e-9, 2), round(p - 1e-9, 2), round(p + 1e-9, 3)]
+# What to do at the outset, and whether the signal can change the action.
+CONCLUSIONS = (
+    *[("observe", True)] * 2,
+    *[(action, matters) for action in ("risky", "safe") for matters in (True, False)],
+)
 
 
-def margins(belief: float, hit: float, false_alarm: float, gain: float, loss: float) -> list[float]:
-    """What a risky action is expected to earn over a safe one: now, and jointly with each signal.
+def conclusion(
+    belief: float, hit: float, false_alarm: float, gain: float, loss: float, cost: float
+) -> tuple[str, bool]:
+    """Sorts random numbers by their conclusion, more cheaply than `analyze`, which gives the keys.
 
-    This is enough to sort random numbers by their conclusion before `analyze` is asked.
+    Against the safe action, the risky one wins `gain` with probability `belief` and otherwise
+    loses `loss`. The first signal comes with probability `hit` or `false_alarm` respectively.
     """
-    first = belief * hit * gain - (1 - belief) * false_alarm * loss
     now = belief * gain - (1 - belief) * loss
-    return [round(margin, 9) for margin in (now, first, now - first)]
+    first = belief * hit * gain - (1 - belief) * false_alarm * loss
+    informed = max(first, 0) + max(now - first, 0)
+    values = {"risky": now, "safe": 0, "observe": informed - cost}
+    return max(values, key=values.__getitem__), informed > max(now, 0) + 1e-9
+
+
+def two_by_two(first: float, second: float) -> list[list[float]]:
+    """A table of probabilities from its first column."""
+    return [[first, 1 - first], [second, 1 - second]]

@@ -4,7 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from math_ai_agents.core import analyze
-from math_ai_agents.exercises.assignments.observing import Observing, margins
+from math_ai_agents.exercises.assignments.observing import (
+    CONCLUSIONS,
+    Observing,
+    conclusion,
+    two_by_two,
+)
 from math_ai_agents.exercises.dice import Dice
 from math_ai_agents.exercises.keys.choices import Options
 from math_ai_agents.exercises.keys.function import Task
@@ -21,15 +26,13 @@ STRATEGIES = Options(_ACTIONS | {"test": ["test first", "testovat", "otestovat"]
 
 
 def candidates(dice: Dice) -> Iterator[Numbers]:
-    conclusion = dice.pick(["buy", "walk-away", "test"])
+    wanted = dice.pick(CONCLUSIONS)
     while True:
-        price, gain = dice.pick(range(20000, 60001, 5000)), dice.pick(range(4000, 12001, 1000))
+        price, gain = dice.pick(range(20000, 60001, 5000)), dice.pick(range(3000, 12001, 1000))
         loss, fee = dice.pick(range(3000, 16001, 1000)), dice.pick(range(200, 1501, 100))
-        p_good = dice.percent(30, 80, 10)
+        p_good = dice.percent(20, 80, 10)
         pass_good, pass_bad = dice.percent(70, 95), dice.percent(10, 45)
-        now, passed, failed = margins(p_good, pass_good, pass_bad, gain, loss)
-        values = {"buy": now, "walk-away": 0, "test": max(passed, 0) + max(failed, 0) - fee}
-        if max(values, key=values.__getitem__) == conclusion:
+        if conclusion(p_good, pass_good, pass_bad, gain, loss, fee) == wanted:
             yield Numbers(
                 price=price,
                 worth=price + gain,
@@ -45,7 +48,7 @@ def keys(my: Numbers) -> dict[str, Key]:
     gain = my.worth - my.price
     inputs = {
         "belief": [my.p_good, 1 - my.p_good],
-        "observation": [[my.pass_good, 1 - my.pass_good], [my.pass_bad, 1 - my.pass_bad]],
+        "observation": two_by_two(my.pass_good, my.pass_bad),
         "action_rewards": [[gain, gain - my.repairs], [0, 0]],
         "observation_cost": my.fee,
     }

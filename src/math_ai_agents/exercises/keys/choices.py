@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 from math_ai_agents.exercises.keys.key import (
@@ -135,4 +136,4 @@ class Selection(Key):
 def close_call(values: Iterable[float], gap: float) -> bool:
     """Whether any two of the values lie within `gap`. Rounding keeps machines in agreement."""
     ordered = sorted(values)
-    return any(round(b - a - gap, 9) < 0 for a, b in zip(ordered, ordered[1:], strict=False))
+    return any(round(b - a - gap, 9) < 0 for a, b in pairwise(ordered))

@@ -10,8 +10,8 @@ import numpy as np
 from math_ai_agents.exercises.answers import ERRORS, pack
 from math_ai_agents.exercises.data import decode
 from math_ai_agents.exercises.dice import Dice
-from math_ai_agents.exercises.keys.key import BLANK, RIGHT, Verdict
-from math_ai_agents.exercises.keys.numeric import Vector
+from math_ai_agents.exercises.keys.key import BLANK, RIGHT, Key, Verdict
+from math_ai_agents.exercises.keys.numeric import Number, Vector
 
 CALLS = 8
 
@@ -34,11 +34,11 @@ class Trial:
         self.inputs = [pack(arguments) for arguments in self._calls]
 
     @cached_property
-    def _keys(self) -> dict[str | None, list[Vector]]:
+    def _keys(self) -> dict[str | None, list[Key]]:
         functions: dict[str | None, Callable[..., Any]] = {None: self._task.reference}
         functions.update(self._task.mistakes.items())
         return {
-            label: [Vector(np.asarray(function(*call)).tolist()) for call in self._calls]
+            label: [_key(function(*call)) for call in self._calls]
             for label, function in functions.items()
         }
 
@@ -60,3 +60,7 @@ class Trial:
             if all(key.compare(each).credit for key, each in zip(keys, results, strict=True)):
                 return RIGHT if label is None else Verdict("mistake", mistake=label)
         return Verdict("wrong-results")
+
+
+def _key(result: Any) -> Key:
+    return Vector(np.asarray(result).tolist()) if np.ndim(result) else Number(float(result))

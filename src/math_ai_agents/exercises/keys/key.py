@@ -46,10 +46,10 @@ class Key(ABC):
         if answer is None or answer == "":
             return BLANK
         verdict = self.compare(answer)
-        if verdict.code in ("wrong", "some-entries"):
+        if verdict.code in ("wrong", "some-entries", "model-differs"):
             for label, value in self.mistakes.items():
                 if self.expecting(value).compare(answer).credit == 1:
-                    return Verdict("mistake", mistake=label)
+                    return Verdict("mistake", verdict.credit, label)
         return verdict
 
     @property

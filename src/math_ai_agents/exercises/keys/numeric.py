@@ -20,27 +20,30 @@ _INFINITY = re.compile(r"(?i)\s*([-−+]?)\s*(inf|infinity|∞|nekone[cč]no)\s*
 class Number(Key):
     """Accepts the number to three significant digits, or to two decimals if that is within 5 %.
 
-    `slack` is how far sensibly rounded working can stray. `exact` allows no rounding at all.
+    `carried` lists what the working gives when its steps are rounded to two decimals, and `slack`
+    is how far finer rounding can stray. `exact` allows no rounding at all.
     """
 
     expected: float
     mistakes: Mapping[str, float] = field(default_factory=dict)
     slack: float = 0.0
     exact: bool = False
+    carried: Sequence[float] = ()
 
     def expecting(self, value: float) -> "Number":
-        return replace(self, expected=value, mistakes={})
+        shifted = [each - self.expected + value for each in self.carried]
+        return replace(self, expected=value, mistakes={}, carried=shifted)
 
     def accepts(self, value: float) -> bool:
         if isclose(value, self.expected, rel_tol=1e-9, abs_tol=0 if self.expected else 1e-12):
             return True
         if self.exact or not (isfinite(value) and isfinite(self.expected)):
             return False
-        reach = self.slack * (1 + 1e-9) + 1e-3 * abs(self.expected)
-        if abs(value - self.expected) <= reach:
-            return True
-        ends = (self.expected - self.slack, self.expected, self.expected + self.slack)
-        return any(_is_rounding(value, end) for end in ends)
+        return any(
+            abs(value - target) <= self.slack * (1 + 1e-9) + 1e-3 * abs(target)
+            or _is_rounding(value, target)
+            for target in (self.expected, *self.carried)
+        )
 
     def compare(self, answer: Any) -> Verdict:
         while isinstance(answer, list | tuple) and len(answer) == 1:
@@ -72,8 +75,11 @@ class Number(Key):
     def tells_apart(self, value: float) -> bool:
         if isclose(value, self.expected, rel_tol=1e-9, abs_tol=1e-9):
             return True
-        nearer = value + (self.expected - value) * 0.4137  # never a round number, to sit on no edge
-        return not any(map(self.accepts, (value, nearer, round(value, 2))))
+        if self.exact or not isfinite(value - self.expected):
+            return True
+        reach = max(abs(each - self.expected) for each in (self.expected, *self.carried))
+        reach += self.slack + 0.0061803 * abs(self.expected)  # not round, so that none sits on it
+        return abs(value - self.expected) > 2 * reach and not self.accepts(round(value + 1e-9, 2))
 
 
 @dataclass(frozen=True)
@@ -85,17 +91,18 @@ class Vector(Key):
     names: Sequence[str] = ()
     slack: float = 0.0
     exact: bool = False
+    carried: Sequence[Sequence[float]] = ()
 
     def expecting(self, value: Sequence[Any]) -> "Vector":
-        return replace(self, expected=value, mistakes={})
+        return replace(self, expected=value, mistakes={}, carried=())
 
     @cached_property
     def entries(self) -> list["Number | Vector"]:
         return [
             Vector(entry, slack=self.slack, exact=self.exact)
             if isinstance(entry, list | tuple | np.ndarray)
-            else Number(float(entry), slack=self.slack, exact=self.exact)
-            for entry in self.expected
+            else Number(float(entry), {}, self.slack, self.exact, [row[n] for row in self.carried])
+            for n, entry in enumerate(self.expected)
         ]
 
     def compare(self, answer: Any) -> Verdict:
@@ -107,16 +114,22 @@ class Vector(Key):
 
     @property
     def clear(self) -> bool:
-        keys = [Number(x, slack=self.slack, exact=self.exact) for x in np.ravel(self.expected)]
-        for mistaken in map(np.ravel, self.mistakes.values()):
-            differing = [
-                key.tells_apart(float(value))
-                for key, value in zip(keys, mistaken, strict=True)
-                if not isclose(value, key.expected, rel_tol=1e-9, abs_tol=1e-9)
-            ]
-            if differing and not any(differing):
-                return False
-        return True
+        return all(map(self.tells_apart, self.mistakes.values()))
+
+    def tells_apart(self, values: Sequence[Any]) -> bool:
+        """Whether a mistake gives the right answer exactly, or some entry that is plainly off."""
+        differing = [
+            key.tells_apart(value)
+            for key, value in zip(self.entries, values, strict=True)
+            if not np.allclose(value, key.expected, rtol=1e-9, atol=1e-9)
+        ]
+        return not differing or any(differing)
+
+
+def roundings(probability: float) -> list[float]:
+    """The probability itself and to two decimals, where a half may go either way."""
+    p = float(probability)
+    return list({p, round(p + 1e-9, 2), round(p - 1e-9, 2)})
 
 
 def _is_rounding(value: float, target: float) -> bool:
