@@ -11,11 +11,18 @@ METHODS = {
     1: "bayes-rule",
     2: "expected-utility",
     3: "markov-chains",
+    4: "finite-horizon",
     5: "value-iteration",
+    6: "policy-iteration",
     7: "turn-games",
     8: "belief-information",
     9: "belief-tracking",
     10: "conditional-plans",
+}
+_SPELLINGS: dict[object, str] = {
+    spelling: method
+    for n, method in METHODS.items()
+    for spelling in (n, str(n), f"{n:02}", f"ch{n:02}", method, f"{n:02}-{method}")
 }
 
 MODEL_CHAPTERS = "Model files go with chapters 4 to 6 and 9 to 12."
@@ -24,11 +31,9 @@ MODEL_CHAPTERS = "Model files go with chapters 4 to 6 and 9 to 12."
 def find_chapter(chapter: int | str) -> Chapter:
     """A chapter by its number (8, "8", "08", "ch08") or its method. Only that one is imported."""
     if isinstance(chapter, Integral | str) and not isinstance(chapter, bool):
-        word = quote(chapter).strip('" ').casefold().replace("_", "-")
-        for number, method in METHODS.items():
-            padded = f"{number:02}"
-            if word in (str(number), padded, f"ch{padded}", method, f"{padded}-{method}"):
-                return _load(method)
+        word = chapter.strip().casefold().replace("_", "-") if isinstance(chapter, str) else chapter
+        if word in _SPELLINGS:
+            return _load(_SPELLINGS[word])
     remedy = f"Give a chapter's number ({', '.join(map(str, sorted(METHODS)))}) or its method."
     if (nearest := suggest(chapter, list(METHODS.values()))).endswith("?"):
         remedy = nearest

@@ -31,8 +31,8 @@ def paint(panel: Panel, cell: Cell) -> None:
 
     finite = floats(panel["values"])
     low, high = (0, 1) if np.isnan(finite).all() else (np.nanmin(finite), np.nanmax(finite))
-    if high - low <= 1e-9 * abs(high):
-        low, high = low - (abs(low) or 1) / 10, high + (abs(high) or 1) / 10
+    if high - low <= 0.01 * abs(high):
+        low, high = low - (abs(low) or 100) / 100, high + (abs(high) or 100) / 100
     mesh = axes.pcolormesh(
         np.arange(len(columns) + 1) - 0.5,
         np.arange(len(names) + 1) - 0.5,
@@ -58,10 +58,11 @@ def paint(panel: Panel, cell: Cell) -> None:
 
     key_height = min(tall, max(1.5, up * len(names)))
     key = cell.axes(cell.width - right + 0.12, _BOTTOM + tall - key_height, right - 0.24, _TOP)
-    cell.figure.colorbar(mesh, cax=key, format="%.3g")
-    key.locator_params(axis="y", nbins=4)
+    ticks = [low, (low + high) / 2, high]
+    labels = [f"{tick:.3g}" for tick in ticks]
+    cell.figure.colorbar(mesh, cax=key).set_ticks(ticks, labels=labels)
     key.set_ylabel(wrap(panel["value_label"], key_height + 0.1, most_lines=1))
-    key.yaxis.set_label_coords(0.87 / 0.12, 0.5)
+    key.yaxis.set_label_coords((text_width(labels) + 0.27) / 0.12, 0.5)
 
 
 def _write(axes: Axes, panel: Panel, across: float) -> bool:

@@ -110,8 +110,8 @@ def find_optimum(named: Named[MDP], tolerance: float) -> Optimum:
     if named.model.discount < 1:
         raise InputError(Fault("model.discount", "is too close to 1", "Write 1, or a little less."))
     found = (
-        f"is 1, and from {marked(named.states, undefined, 'and')} the total has no value: gains and "
-        "losses both go on for ever, so the running total never settles or comes to ∞ − ∞"
+        f"is 1, and from {marked(named.states, undefined, 'and')} the total has no value: gains "
+        "and losses both go on for ever, so it keeps swinging or is infinite both ways"
     )
     raise InputError(Fault("model.discount", found, remedy))
 

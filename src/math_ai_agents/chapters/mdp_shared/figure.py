@@ -6,11 +6,11 @@ from math import ceil
 import numpy as np
 
 from math_ai_agents.chapters.mdp_shared.answer import Answer
-from math_ai_agents.chapters.mdp_shared.prose import actions_in
+from math_ai_agents.chapters.mdp_shared.prose import actions_in, choices_of, place
 from math_ai_agents.chapters.mdp_shared.steps import shown_states
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.named import Named
-from math_ai_agents.models.arrays import Floats
+from math_ai_agents.models.arrays import Bools, Floats
 from math_ai_agents.models.grid import EXIT, START, WALL, Grid
 from math_ai_agents.models.mdp import MDP
 from math_ai_agents.report.panels import MOST_BARS, Panel, bars, curve, heat_map, lines
@@ -20,6 +20,7 @@ from math_ai_agents.report.wording import number, with_units
 MOST_SQUARES = 40  # along each side of a drawn grid
 MOST_CURVES = 6
 MOST_POINTS = 200
+MOST_POLICIES = 6
 
 
 def value_label(named: Named[MDP]) -> str:
@@ -77,18 +78,45 @@ def history_panel(
     """`values` has the user's sign, a row for each x, and a column for each shown state."""
     states, kept = shown_states(named), thinned(len(x))
     picked = np.unique(np.linspace(0, len(states) - 1, MOST_CURVES).round().astype(int))
-    if len(picked) < len(named.model.active):
-        title += f" ({len(picked)} of {len(named.model.active)} states)"
     curves = [
         curve(
-            named.states.label(states[n]),
+            place(named, states[n]),
             np.asarray(x)[kept],
             values[kept, n],
             "markers" if len(x) <= 25 else "line",
         )
         for n in picked
     ]
-    return lines(title, x_label, value_label(named), curves)
+    return lines(_some_states(named, title, len(picked)), x_label, value_label(named), curves)
+
+
+def policies_panel(
+    named: Named[MDP],
+    title: str,
+    columns: tuple[str, list[str]],
+    policies: Sequence[Bools],
+    values: Floats,
+) -> Panel:
+    """A column for each policy, given as marked choices. `values` is as for `history_panel`."""
+    states = shown_states(named)
+
+    def text(state: int, policy: Bools, value: float) -> str:
+        marks = policy[choices_of(named.model, state)]
+        actions = "any" if len(marks) > 2 and marks.all() else actions_in(named, policy, state)
+        return actions if np.isfinite(value) else f"{actions} ({number(value)})"
+
+    texts = [
+        [text(state, policy, value) for policy, value in zip(policies, row, strict=True)]
+        for state, row in zip(states, values.T, strict=True)
+    ]
+    rows = "state", named.states.labels(states)
+    title = _some_states(named, title, len(states))
+    return heat_map(title, values.T, rows, columns, value_label(named), texts=texts)
+
+
+def _some_states(named: Named[MDP], title: str, shown: int) -> str:
+    total = len(named.model.active)
+    return f"{title} ({shown} of {total} states)" if shown < total else title
 
 
 def thinned(count: int) -> list[int]:

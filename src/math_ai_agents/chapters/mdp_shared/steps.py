@@ -140,6 +140,11 @@ def shown_states(named: Named[MDP]) -> list[int]:
     return list(spread[:MOST_COLUMNS])
 
 
+def table_rows(last: int) -> list[int]:
+    """Of the sweeps from 1 to `last`, the first few and the last two."""
+    return sorted({*range(1, min(last, MOST_ROWS) + 1), max(last - 1, 1), last})
+
+
 def q_table(named: Named[MDP], caption: str, q: Floats, best: Bools, verdict: str) -> Block:
     """`q` has the user's sign. A dash stands for an action that is not on offer."""
     mdp, width = named.model, min(named.actions.size, MOST_COLUMNS)

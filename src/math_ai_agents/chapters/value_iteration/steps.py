@@ -11,10 +11,11 @@ from math_ai_agents.chapters.mdp_shared.steps import (
     inputs_step,
     policy_step,
     shown_states,
+    table_rows,
 )
 from math_ai_agents.chapters.value_iteration.prose import why_not_sweeps
 from math_ai_agents.chapters.value_iteration.solution import Solved
-from math_ai_agents.report.steps import MOST_ROWS, Step, cut_short, formula, step, table, working
+from math_ai_agents.report.steps import Step, cut_short, formula, step, table, working
 from math_ai_agents.report.wording import number
 
 
@@ -43,7 +44,7 @@ def worked_steps(solved: Solved) -> Iterator[Step]:
 def _table(solved: Solved) -> Step:
     named, sweeps = solved.problem.named, solved.sweeps
     states, last = shown_states(named), len(sweeps.bounds)
-    listed = sorted({*range(1, min(last, MOST_ROWS) + 1), max(last - 1, 1), last})
+    listed = table_rows(last)
     rows = [
         [k, *named.scale.sign * sweeps.shown[k], sweeps.changes[k - 1], sweeps.bounds[k - 1]]
         for k in listed
@@ -85,8 +86,8 @@ def _bound(solved: Solved) -> Step:
     return step(
         "Bound the error",
         "With discount 1, the usual bound divides by 0, and a small change proves nothing.",
-        "Instead, solve the equations of the best policy (chapter 6), check that no action improves "
-        "on it, and measure the distance to its values. After sweep "
+        "Instead, solve the equations of the best policy (chapter 6), check that no action "
+        "improves on it, and measure the distance to its values. After sweep "
         f"{len(sweeps.bounds)} that is at most {bound_text(bound)}. {verdict}"
         if np.isfinite(bound)
         else "No bound holds for these sweeps.",

@@ -21,7 +21,8 @@ def _build(fields: Fields) -> "Named[MDP]":
     from math_ai_agents.models import grid
 
     numbers = {key: fields.number(key) for key in ("step_reward", "slip", "discount")}
-    exits, squares = (fields.read(key, _read_symbols, dict()) for key in ("exits", "squares"))
+    none: dict[str, float] = {}
+    exits, squares = (fields.read(key, _read_symbols, none) for key in ("exits", "squares"))
     for symbol in exits.keys() & squares.keys():
         fields.refuse("squares", f'has {quote(symbol)}, which "exits" has too', "Keep one of them.")
     exits = {
@@ -37,7 +38,8 @@ def _build(fields: Fields) -> "Named[MDP]":
         fields.notes.append("The discount is 1, as in the classic problem.")
     fields.notes.append(
         "Squares are named (column,row) from the bottom left. A move goes as intended with "
-        f"probability {1 - numbers['slip']:g}, and otherwise to either side. An exit pays on leaving."
+        f"probability {1 - numbers['slip']:g}, and otherwise to either side. An exit pays on "
+        "leaving."
     )
     world = grid.grid_world(rows, exits=exits, squares=squares, **numbers)
     states, actions = Axis("states", world.states), Axis("actions", world.actions)
@@ -47,9 +49,9 @@ def _build(fields: Fields) -> "Named[MDP]":
 
 def _read_rows(value: Any, path: Path) -> list[str]:
     lines = value.splitlines() if isinstance(value, str) else value
-    if is_list(lines) and all(isinstance(line, str) for line in lines):
-        if rows := [row for line in lines if (row := "".join(line.split()))]:
-            return rows
+    is_text = is_list(lines) and all(isinstance(line, str) for line in lines)
+    if is_text and (rows := [row for line in lines if (row := "".join(line.split()))]):
+        return rows
     remedy = 'Give the rows as text, top row first, such as ["...+", ".#.-", "S..."].'
     raise InputError(Fault(path_text(path), f"found {quote(value)}", remedy))
 
