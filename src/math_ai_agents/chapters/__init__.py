@@ -18,6 +18,7 @@ METHODS = {
     8: "belief-information",
     9: "belief-tracking",
     10: "conditional-plans",
+    11: "lookahead",
 }
 _SPELLINGS: dict[object, str] = {
     spelling: method

@@ -73,6 +73,13 @@ def curve(
     return {"label": label, "x": np.asarray(x), "y": np.asarray(y), "style": style}
 
 
+def bands(
+    title: str, x_label: str, rows: Mapping[str, Sequence[tuple[str, float, float]]]
+) -> Panel:
+    """Under each row's name, stretches (label, from x, to x) of one shared axis."""
+    return {"kind": "bands", "title": title, "x_label": x_label, "rows": dict(rows), "wide": True}
+
+
 def tree(title: str, root: Mapping[str, Any], key: Mapping[str, str]) -> Panel:
     """A tree of `node`s, growing to the right. `key` says what each shape and "best" mean."""
     return {"kind": "tree", "title": title, "root": root, "key": dict(key), "wide": True}

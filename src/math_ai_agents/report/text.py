@@ -17,11 +17,11 @@ def report_text(report: Mapping[str, Any], *, steps: bool = False) -> str:
         f"{heading(report)}\nQuestion: {report['question']}\nEvidence: {report['evidence_kind']}"
     ]
     if steps:
-        parts += [_section(each, f"Step {n}. ") for n, each in enumerate(report["steps"], 1)]
-    return "\n\n".join([*parts, *map(_section, sections(report))])
+        parts += [section_text(each, f"Step {n}. ") for n, each in enumerate(report["steps"], 1)]
+    return "\n\n".join([*parts, *map(section_text, sections(report))])
 
 
-def _section(section: Step, prefix: str = "") -> str:
+def section_text(section: Step, prefix: str = "") -> str:
     body = "\n\n".join(filter(None, ("\n".join(_lines(block)) for block in section["blocks"])))
     return f"{prefix}{section['title']}\n{textwrap.indent(body, '  ')}"
 
@@ -34,7 +34,7 @@ def _lines(block: Block) -> Iterator[str]:
     if block.get("caption"):
         yield block["caption"]
     if "rows" in block:
-        yield from _columns([block["header"], *block["rows"]])
+        yield from columns([block["header"], *block["rows"]])
     yield from block.get("lines", ())
     yield from (f"{name}: {value}" for name, value in block.get("pairs", ()))
     for bullet in block.get("bullets", ()):
@@ -47,7 +47,7 @@ def _wrap(paragraph: str) -> list[str]:
     return textwrap.wrap(paragraph, WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
-def _columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     """Align cells: the first column to the left and the others to the right."""
     widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
     for row in rows:

@@ -1,0 +1,104 @@
+"""Policies that choose an action from the current belief. Rewards are maximised."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from math_ai_agents.models.arrays import Bools, Floats, Ints, Matrix, dense
+from math_ai_agents.models.pomdp import POMDP
+from math_ai_agents.solvers.alpha_vectors import ValueFunction, project
+from math_ai_agents.solvers.belief_tree import search_tree
+from math_ai_agents.solvers.budget import Budget
+from math_ai_agents.solvers.decision import decide
+from math_ai_agents.solvers.pruning import blocks
+
+# Two values tie if they differ by less than this share of the terms that they are made of.
+_ROUNDING = 2e-14
+
+
+class BeliefPolicy(Protocol):
+    def best_actions(self, beliefs: Matrix, budget: Budget) -> Bools:
+        """Belief by action: which ones the policy ranks first. It takes the first of these."""
+
+
+@dataclass(frozen=True, eq=False)
+class VectorPolicy:
+    """Take the action of the alpha vector that is best at the belief: argmax over k of α_k·b.
+
+    Attributes:
+        vectors: Plan by state.
+        actions: The first action of each plan.
+    """
+
+    vectors: Floats
+    actions: Ints
+    n_actions: int
+
+    @cached_property
+    def _by_column(self) -> Floats:
+        """The layout in which a sparse product needs no copy."""
+        return np.asfortranarray(self.vectors)
+
+    def best_actions(self, beliefs: Matrix, budget: Budget) -> Bools:
+        best = np.zeros((beliefs.shape[0], self.n_actions), bool)
+        for block in blocks(len(best), 1 + len(self.vectors) // 20):
+            budget.check()
+            rows, plans = decide(beliefs[block], self._by_column).best.nonzero()
+            best[block][rows, self.actions[plans]] = True
+        return best
+
+
+@dataclass(frozen=True, eq=False)
+class Lookahead:
+    """Plan h steps ahead, take the first step, and plan h steps ahead again.
+
+        Q_h(b, a) = b·r_a + γ Σ_o P(o | b, a) V_(h−1)(b after a and o)
+
+    Attributes:
+        future: The exact value function of horizon h − `depth`. With None, h is 1: the agent is
+            greedy, and looks only at the next reward.
+        depth: How many steps are searched from each belief before `future` takes over.
+    """
+
+    pomdp: POMDP
+    future: ValueFunction | None = None
+    depth: int = 1
+
+    def action_values(self, beliefs: Matrix, budget: Budget) -> Floats:
+        """Q_h, belief by action."""
+        return self._values_and_sizes(beliefs, budget)[0]
+
+    def best_actions(self, beliefs: Matrix, budget: Budget) -> Bools:
+        values, sizes = self._values_and_sizes(beliefs, budget)
+        margin = _ROUNDING * sizes + (self.future.error_bound if self.future else 0.0)
+        return np.asarray(values + margin >= (values - margin).max(axis=1, keepdims=True))
+
+    @cached_property
+    def _terms(self) -> Floats:
+        """State by term: the rewards, their sizes, then the projection of each future plan."""
+        terms = [self.pomdp.reward.T, np.abs(self.pomdp.reward.T)]
+        if self.future and self.depth == 1:
+            projections = project(self.pomdp, self.future.vectors)
+            terms.append(projections.transpose(2, 3, 1, 0).reshape(self.pomdp.n_states, -1))
+        return np.ascontiguousarray(np.concatenate(terms, axis=1))
+
+    def _values_and_sizes(self, beliefs: Matrix, budget: Budget) -> tuple[Floats, Floats]:
+        pomdp, n_actions = self.pomdp, self.pomdp.n_actions
+        values, sizes = np.empty((2, beliefs.shape[0], n_actions))
+        width = self._terms.shape[1] if self.depth == 1 else pomdp.n_states
+        for block in blocks(len(values), 1 + width // 4):
+            budget.check()
+            terms = np.asarray(beliefs[block] @ self._terms)
+            values[block], sizes[block] = terms[:, :n_actions], terms[:, n_actions : 2 * n_actions]
+            if self.future and self.depth == 1:
+                shape = len(terms), len(self.future), -1, n_actions
+                later = terms[:, 2 * n_actions :].reshape(shape).max(axis=1)
+                values[block] += later.sum(axis=1)
+                sizes[block] += np.abs(later).sum(axis=1)
+            elif self.future:
+                found = search_tree(pomdp, dense(beliefs[block]), self.depth, self.future, budget)
+                sizes[block] += self.depth * np.abs(found - values[block])
+                values[block] = found
+        return values, sizes
