@@ -55,7 +55,7 @@ def test_classes_and_periods_follow_their_definitions(seed):
         members = sorted(other for other in reach[state] if state in reach[other])
         returns = [k for k in range(1, 3 * n) if np.linalg.matrix_power(possible, k)[state, state]]
         label = classes.label[state]
-        assert classes.members[label].tolist() == members
+        assert classes.members(label).tolist() == members
         assert classes.closed[label] == (len(members) == len(reach[state]))
         assert classes.period[label] == gcd(*returns)
 
@@ -68,7 +68,7 @@ def test_every_digit_matches_exact_fractions(seed, spread):
     rows = random_fractions(rng, n, spread)
     chain = Chain(np.array(rows, dtype=float))
 
-    for members in chain.classes.members:
+    for members in map(chain.classes.members, set(chain.classes.label)):
         if chain.classes.recurrent[members[0]]:
             flows = [[rows[i][j] * (j != members[0]) for i in members] for j in members]
             visits = solve_exactly(flows, [int(j == members[0]) for j in members])

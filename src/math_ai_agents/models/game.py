@@ -28,6 +28,7 @@ class Game:
         players: The names of the two players.
         positions: The name of each position.
         actions: The names that `moves.action` refers to.
+        board: Where to draw each position (column, row), if the game has a natural picture.
     """
 
     moves: MDP
@@ -37,6 +38,7 @@ class Game:
     players: Sequence[str]
     positions: Sequence[str]
     actions: Sequence[str]
+    board: Ints | None = None
 
     @property
     def n_positions(self) -> int:
@@ -55,6 +57,20 @@ class Game:
     @cached_property
     def has_chance(self) -> bool:
         return self.moves.transition.nnz > len(self.moves.state)
+
+    @cached_property
+    def exists(self) -> Bools:
+        """Whether each turn is finished or has a move."""
+        return self.finished | ~self.moves.terminal
+
+    def position(self, turn: int) -> str:
+        return self.positions[turn % self.n_positions]
+
+    def player(self, turn: int) -> str:
+        return self.players[turn // self.n_positions]
+
+    def action(self, move: int) -> str:
+        return self.actions[int(self.moves.action[move])]
 
     def moves_at(self, turn: int) -> range:
         return range(self.moves.first_choice[turn], self.moves.first_choice[turn + 1])

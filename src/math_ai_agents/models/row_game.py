@@ -50,4 +50,5 @@ def row_game(squares: int = 4, slip: float = 0.0, first: int = MAXIMIZER) -> Gam
         players=("A", "B"),
         positions=[f"({i},{j})" for i, j in zip(a.tolist(), b.tolist(), strict=True)],
         actions=("left", "right"),
+        board=np.column_stack((a - 1, squares - b)),
     )

@@ -157,7 +157,7 @@ def _sample(look: str) -> Line2D:
         [],
         linestyle="",
         marker=_MARKER.get(look, "o"),
-        markersize=10,
+        markersize=8,
         color=INK,
         markerfacecolor=_FILL.get(look, "white"),
         markeredgewidth=2.4 if look == "start" else 0.9,

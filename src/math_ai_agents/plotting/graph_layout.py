@@ -73,7 +73,7 @@ def _springs(graph: "nx.Graph[int]") -> Points:
     """Positions with links about 1 long, lying along the page, and the first vertex to the left."""
     count = len(graph)
     if count < 3:
-        return np.arange(count) + 0j
+        return np.arange(count).astype(np.complex128)
     distance = nx.floyd_warshall_numpy(graph, range(count))
     distance[np.isinf(distance)] = distance[np.isfinite(distance)].max() / 2 + 1
     # Classical scaling starts the springs untangled; the small circle parts equal vertices.

@@ -38,18 +38,27 @@ class Classes:
 
     @cached_property
     def absorbing(self) -> Bools:
-        return np.asarray(self.recurrent & (np.bincount(self.label) == 1)[self.label])
+        return np.asarray(self.recurrent & (self.size == 1)[self.label])
 
     @cached_property
-    def members(self) -> list[Ints]:
-        """The states of each class."""
-        ends = np.cumsum(np.bincount(self.label))
-        return np.split(np.argsort(self.label, kind="stable"), ends[:-1])
+    def size(self) -> Ints:
+        return np.bincount(self.label)
+
+    @cached_property
+    def _by_class(self) -> tuple[Ints, Ints]:
+        return np.argsort(self.label, kind="stable"), np.cumsum(self.size)
+
+    def members(self, label: int) -> Ints:
+        """The states of one class."""
+        states, ends = self._by_class
+        return states[ends[label] - self.size[label] : ends[label]]
 
 
 def possible_steps(transition: Matrix) -> csr_array:
     """State by next state: 1 where the step has some chance, however small."""
-    return for_csgraph(csr_array(transition > 0, dtype=float))
+    possible = csr_array(transition).sign()
+    possible.eliminate_zeros()
+    return for_csgraph(possible)
 
 
 def communicating_classes(transition: Matrix) -> Classes:

@@ -45,12 +45,23 @@ class Chain:
         """The stationary distributions of all closed classes, side by side in one vector."""
         return self.reduction.stationary()
 
+    @property
+    def has_one_end(self) -> bool:
+        """Whether there is just one closed class, which every run must then enter."""
+        return bool(np.count_nonzero(self.classes.closed) == 1)
+
+    def class_probabilities(self, belief: Floats) -> Floats:
+        """The probability of ending up in each class."""
+        if self.has_one_end:
+            return self.classes.closed.astype(float)
+        return self.reduction.class_probabilities(belief).clip(max=1)
+
     def long_run(self, belief: Floats) -> Floats:
         """The share of time spent in each state: the limit of the average of bPᵗ.
 
         It exists for every chain. Unless a periodic class is reached, bPᵗ itself tends to it.
         """
-        return self.reduction.class_probabilities(belief)[self.classes.label] * self.stationary
+        return self.class_probabilities(belief)[self.classes.label] * self.stationary
 
     def stopped_at(self, targets: Bools) -> "Chain":
         """The same chain, but staying for good at the first target that it meets."""
@@ -126,6 +137,8 @@ def hitting_probabilities(chain: Chain, targets: Ints) -> Floats:
     if not len(targets):
         return outcome
     stopped = chain.stopped_at(outcome.sum(axis=1) > 0)
+    if stopped.has_one_end:
+        return np.ones_like(outcome)
     return stopped.reduction.expected_outcome(outcome).clip(max=1)
 
 

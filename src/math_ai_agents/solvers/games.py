@@ -27,6 +27,7 @@ from math_ai_agents.solvers.chain_iteration import ACCURACY
 from math_ai_agents.solvers.chains import Chain
 from math_ai_agents.solvers.evaluation import policy_chain
 from math_ai_agents.solvers.forcing import NEVER, force
+from math_ai_agents.solvers.reachability import state_graph, steps_to
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +92,23 @@ def solve_game(game: Game) -> GameSolution:
     ending = force(game, level, goals, best_moves).move if level.any() else strategy
     strategy = np.where(level & (ending != NO_CHOICE), ending, strategy)
     return GameSolution(values, strategy, best_moves, float(error_bound))
+
+
+def endings(game: Game, chain: Chain) -> Floats:
+    """Turn by ending: the chance that play (see `play`) ends in each way.
+
+    The columns are: the maximizer wins, the minimizer wins, a drawn ending, and endless play.
+    """
+    drawn, endless = game.finished & (game.payoff == 0), chain.classes.recurrent & ~game.finished
+    kinds = np.column_stack((game.payoff > 0, game.payoff < 0, drawn, endless))
+    return chain.reduction.expected_outcome(kinds.astype(float)).clip(max=1)
+
+
+def reachable(game: Game, starts: list[int]) -> Bools:
+    """Mark the turns that can arise from any of the starting turns, however the players move."""
+    graph = state_graph(game.moves, np.ones(len(game.moves.state), dtype=bool))
+    is_start = np.bincount(starts, minlength=len(game.payoff)) > 0
+    return np.isfinite(steps_to(graph.T.tocsr(), is_start))
 
 
 def play(game: Game, strategy: Ints) -> Chain:

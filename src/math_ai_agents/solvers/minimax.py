@@ -25,6 +25,10 @@ class Node:
     value: float | None
     children: tuple[tuple[float, "Node"], ...] = ()
 
+    @property
+    def height(self) -> int:
+        return max((1 + child.height for _, child in self.children), default=0)
+
     def walk(self) -> Iterator["Node"]:
         yield self
         for _, child in self.children:

@@ -89,8 +89,6 @@ class Reduction:
     def class_probabilities(self, belief: Floats) -> Floats:
         """The probability of ending up in each class, starting from `belief`."""
         mass = belief.copy()
-        if np.count_nonzero(self.classes.closed) == 1:
-            return self.classes.closed.astype(float)
         for stage in self.stages:
             mass[stage.kept] += (stage.visits.T @ mass[stage.removed]) @ stage.out_of
             mass[stage.removed] = 0
@@ -213,7 +211,9 @@ def _all_at_once(moves: csr_array, classes: Classes) -> Stage | None:
     removed = np.setdiff1d(np.arange(moves.shape[0]), kept, assume_unique=True)
     rows = moves[removed]
     visits = SolvedVisits.among(rows[:, removed], rows.sum(axis=1))
-    return visits and Stage(removed, kept, moves[kept][:, removed], visits, rows[:, kept])
+    if visits is None:
+        return None
+    return Stage(removed, kept, moves[kept][:, removed], visits, rows[:, kept])
 
 
 def _cheaper_form(moves: Matrix) -> Matrix:
