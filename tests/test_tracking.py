@@ -10,7 +10,7 @@ from scipy.special import logsumexp
 
 from math_ai_agents.models.arrays import dense
 from math_ai_agents.models.pomdp import POMDP
-from math_ai_agents.solvers import tracking
+from math_ai_agents.solvers import log_steps, tracking
 from math_ai_agents.solvers.tracking import (
     ImpossibleHistory,
     filter_history,
@@ -46,7 +46,7 @@ def random_problem(seed, n_states, n_steps, form=np.array):
     return make(transition, observation, form), belief, actions, np.array(seen, int)
 
 
-def log_steps(pomdp, belief, actions, seen):
+def in_logarithms(pomdp, belief, actions, seen):
     with np.errstate(divide="ignore"):
         return np.log(belief), [
             np.log(dense(pomdp.transition[a]) * dense(pomdp.observation[a])[:, o])
@@ -61,7 +61,7 @@ def path_log_probability(path, start, steps):
 @pytest.mark.parametrize("seed", range(12))
 def test_short_histories_agree_with_listing_every_path(seed):
     pomdp, _, actions, seen = problem = random_problem(seed, 3, seed % 6)
-    start, steps = log_steps(*problem)
+    start, steps = in_logarithms(*problem)
     paths = np.array(list(product(range(3), repeat=len(steps) + 1)))
     chances = np.exp([path_log_probability(path, start, steps) for path in paths])
     hindsight = np.array([np.bincount(states, chances, 3) for states in paths.T]) / chances.sum()
@@ -81,7 +81,7 @@ def test_short_histories_agree_with_listing_every_path(seed):
 def test_long_histories_agree_with_the_plain_recursions(form, n_states, window, monkeypatch):
     monkeypatch.setattr(tracking, "_WINDOW_NUMBERS", window)
     pomdp, _, actions, seen = problem = random_problem(n_states, n_states, 601, form)
-    start, steps = log_steps(*problem)
+    start, steps = in_logarithms(*problem)
     forward, backward, best = [start], [np.zeros(n_states)], start
     for step, late_step in zip(steps, steps[::-1], strict=True):
         forward.append(np.logaddexp.reduce(forward[-1][:, None] + step, axis=0))
@@ -97,6 +97,19 @@ def test_long_histories_agree_with_the_plain_recursions(form, n_states, window, 
     path = most_likely_path(*problem)
     assert path.log_probability == pytest.approx(best.max())
     assert path_log_probability(path.states, start, steps) == pytest.approx(best.max())
+
+
+@pytest.mark.parametrize("best", [False, True])
+@pytest.mark.parametrize("n_states", [2, 7, 20])
+def test_blocks_run_side_by_side_agree_with_single_steps(n_states, best):
+    pomdp, belief, actions, seen = random_problem(3, n_states, 2200)
+    moves = [move for move in map(log_steps.Move, pomdp.transition) for _ in range(3)]
+    steps = log_steps.Steps(actions * 3 + seen, moves, np.hstack(pomdp.observation).T)
+    start, _ = log_steps.rescaled(log_steps.log(belief), best)
+    weights, gains = log_steps._side_by_side(start, steps, best)
+    slow_weights, slow_gains = log_steps._in_logarithms(start, steps, steps.kinds.tolist(), best)
+    assert np.allclose(weights, slow_weights, rtol=0, atol=1e-9)
+    assert np.allclose(gains, slow_gains, rtol=0, atol=1e-9)
 
 
 def still_states(n_states, form=np.array):
@@ -140,13 +153,13 @@ def test_one_step_may_be_less_likely_than_any_float():
 
 @pytest.mark.parametrize("solve", [filter_history, most_likely_path])
 @pytest.mark.parametrize("n_states", [2, 15])
-@pytest.mark.parametrize("step", [0, 1, 698, 699, 999])
+@pytest.mark.parametrize("step", [0, 1, 698, 699, 1999])
 def test_an_impossible_observation_is_located(solve, n_states, step):
     pomdp, _ = still_states(n_states)
-    seen = np.ones(1000, int)
+    seen = np.ones(2000, int)
     seen[step] = 2
     with pytest.raises(ImpossibleHistory) as caught:
-        solve(pomdp, np.eye(n_states)[1], np.zeros(1000, int), seen)
+        solve(pomdp, np.eye(n_states)[1], np.zeros(2000, int), seen)
     assert caught.value.step == step
     assert caught.value.belief == pytest.approx(np.eye(n_states)[1])
 

@@ -20,6 +20,7 @@ from math_ai_agents.solvers.belief import predict, update
 # Up to this many states, multiplying whole matrices in bulk beats a Python loop over the steps.
 FEW_STATES = 12
 _SHORT = 64
+_BLOCK = 256
 _TRIAL_STEPS = 512
 LOG_SMALLEST = -700.0  # e^-700 is about the smallest number that a float holds in full.
 _FLOOR = -1e300
@@ -101,6 +102,12 @@ class Steps:
         return log(self.likelihoods)
 
     @cached_property
+    def log_safe(self) -> float:
+        """No weight above this can underflow in one step, so a loss always leaves one below it."""
+        smallest_move = min(move.log_smallest for move in self.moves)
+        return LOG_SMALLEST - smallest_move - _smallest(self.log_likelihoods)
+
+    @cached_property
     def log_matrices(self) -> Floats:
         """log M(s, s') L(s'): state by next state by kind."""
         moves = np.stack([dense(move.matrix) for move in self.moves], axis=-1)
@@ -108,7 +115,12 @@ class Steps:
 
 
 def carry(log_weights: Floats, steps: Steps, best: bool = False) -> tuple[Floats, Floats]:
-    """The log weights after each step (step by state), and each step's gain."""
+    """The log weights after each step (step by state), and each step's gain.
+
+    `_in_logarithms` is the plain method. The others give the same result sooner, where they apply.
+    """
+    if found := _side_by_side(log_weights, steps, best):
+        return found
     if len(log_weights) <= FEW_STATES and len(steps.kinds) > _SHORT:
         weights, gains = _in_pairs(log_weights, steps.log_matrices, steps.kinds, best)
         return weights.T, gains
@@ -126,10 +138,7 @@ def _in_plain_numbers(
     log_weights: Floats, steps: Steps, kinds: list[int]
 ) -> tuple[Floats, Floats] | None:
     """The textbook filter, which is quicker; or None if any product might have underflowed."""
-    present = list(set(kinds))
-    safe = LOG_SMALLEST - _smallest(steps.log_likelihoods[present])
-    safe -= min(steps.moves[kind].log_smallest for kind in present)
-    if _smallest(log_weights) < safe:
+    if _smallest(log_weights) < steps.log_safe:
         return None
     belief = np.exp(log_weights)
     beliefs, chances = np.empty((len(kinds), len(belief))), np.empty(len(kinds))
@@ -138,8 +147,49 @@ def _in_plain_numbers(
         belief, chances[step] = update(predicted, steps.likelihoods[kind])
         beliefs[step] = belief
     log_beliefs = log(beliefs)
-    # A weight cannot vanish in one step from above `safe`, so a loss always leaves this trace.
-    return None if _smallest(log_beliefs) < safe else (log_beliefs, log(chances))
+    return None if _smallest(log_beliefs) < steps.log_safe else (log_beliefs, log(chances))
+
+
+def _side_by_side(log_weights: Floats, steps: Steps, best: bool) -> tuple[Floats, Floats] | None:
+    """Cut a long run into blocks and filter them all at once, each from a guess at its start.
+
+    Most chains soon forget where they started, so the end of one block is a good guess for the
+    next. The result stands only if every block did start where the one before it ended.
+    """
+    n_steps, n_states, moves = len(steps.kinds), len(log_weights), list(dict.fromkeys(steps.moves))
+    n_blocks = -(-n_steps // _BLOCK)
+    if n_blocks < 4 * len(moves) or n_states > (40 if best else 200):
+        return None
+    if _smallest(log_weights) < steps.log_safe:
+        return None
+    kinds = np.resize(steps.kinds, (n_blocks, _BLOCK)).T  # the last block is padded
+    moved_by = np.array([moves.index(move) for move in steps.moves])[kinds]
+    matrices, likelihoods = [dense(move.matrix) for move in moves], steps.likelihoods.T.copy()
+    weights, gains = np.empty((_BLOCK, n_states, n_blocks)), np.empty(kinds.shape)
+    starts = np.ones((n_states, n_blocks))
+    for first in (_BLOCK * 3 // 4, 0, 0):  # a short run for a first guess, then two real tries
+        starts[:, 0] = np.exp(log_weights)
+        now = starts.copy()
+        for step in range(first, _BLOCK):
+            for number, matrix in enumerate(matrices):
+                blocks = moved_by[step] == number if len(moves) > 1 else slice(None)
+                before = np.ascontiguousarray(now[:, blocks])
+                now[:, blocks] = (
+                    (matrix[:, :, None] * before[:, None]).max(axis=0)
+                    if best
+                    else matrix.T @ before
+                )
+            now *= likelihoods.take(kinds[step], axis=1)
+            gains[step] = now.max(axis=0) if best else now.sum(axis=0)
+            now /= np.where(gains[step] > 0, gains[step], 1.0)
+            weights[step] = now
+        if not first and np.allclose(now[:, :-1], starts[:, 1:], rtol=1e-13, atol=0):
+            in_order = log(weights.transpose(1, 2, 0).reshape(n_states, -1)[:, :n_steps]).T
+            safe = _smallest(in_order) >= steps.log_safe
+            return (in_order, log(gains.T.ravel()[:n_steps])) if safe else None
+        # If a block's guess was ruled out altogether, the next one starts from no knowledge.
+        starts[:, 1:] = np.where(gains[-1] > 0, now, 1.0)[:, :-1]
+    return None
 
 
 def _in_logarithms(
