@@ -4,7 +4,8 @@
 
 where g holds the projections of the old plans. A new plan picks an action and one old plan for each
 observation. Rather than list every combination, add one observation at a time and prune as the set
-grows (Cassandra, Littman and Zhang, 1997).
+grows (Cassandra, Littman and Zhang, 1997). Two states, and a handful of states, each have a quicker
+way to the same result.
 """
 
 import math
@@ -18,6 +19,7 @@ from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.alpha_vectors import (
     NO_PLAN,
     ValueFunction,
+    envelope_corners,
     live_states,
     possible_observations,
     project,
@@ -42,7 +44,7 @@ class _Plans:
 
 
 class Backup:
-    """The Bellman operator of one POMDP: call it with a value function to get the next."""
+    """The Bellman operator of one POMDP: call it with a pruned value function to get the next."""
 
     def __init__(
         self, pomdp: POMDP, budget: Budget | None = None, precision: float = PRECISION
@@ -61,8 +63,8 @@ class Backup:
         self.budget.check(3 * self.possible.size * future.vectors.size)
         projections = project(pomdp, future.vectors)[:, :, self.live]
         hints = future.witnesses[:, self.live]
-        if n_live == 2 and projections.size**2 < 100 * BLOCK:
-            plans = self._best_of(self._plans_on_a_line(projections), hints)
+        if n_live == 2:
+            plans = self._best_of(self._plans_on_a_line(projections, future), hints)
         else:
             plans = self._search(projections, hints)
 
@@ -87,11 +89,15 @@ class Backup:
         return np.concatenate((beliefs, earlier[possible][: 8 * len(beliefs)]))
 
     @cached_property
+    def _steps(self) -> Floats:
+        """P(next state, observation | state, action): action by observation by state by next."""
+        corners = 1.0 * (np.flatnonzero(self.live)[:, None] == np.arange(len(self.live)))
+        return project(replace(self.pomdp, discount=1.0), corners)[:, :, self.live]
+
+    @cached_property
     def _steps_back(self) -> Floats:
         """The belief updates, inverted as far as they can be. One that forgets all is left out."""
-        corners = np.eye(self.pomdp.n_states)[self.live]
-        steps = project(replace(self.pomdp, discount=1.0), corners)[:, :, self.live]
-        steps = steps.reshape(-1, *steps.shape[2:])
+        steps = self._steps.reshape(-1, *self._steps.shape[2:])
         return np.asarray(np.linalg.pinv(steps[np.linalg.matrix_rank(steps) > 1], 1e-9))
 
     def _best_of(
@@ -126,21 +132,27 @@ class Backup:
             )
         return self._best_of(by_action, hints, scale)
 
-    def _plans_on_a_line(self, projections: Floats) -> list[_Plans]:
-        """With two states, the best successors change only where neighbouring projections cross."""
-        step = projections[..., 1:] - projections[..., :-1]
-        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            crossings = -step[:, :, 0] / step[:, :, 1]
-        by_action = []
+    def _plans_on_a_line(self, projections: Floats, future: ValueFunction) -> list[_Plans]:
+        """With two states, the best successors change only where neighbouring projections cross.
+
+        So take a belief between each two crossings, update it, and look up the old plan whose
+        interval it lands in. Beliefs are given by their odds, which keep their digits at both ends.
+        """
         observations = np.arange(projections.shape[1])
-        for reward, lines, odds in zip(self.reward, projections, crossings, strict=True):
-            # A belief is given by its odds, which keep their digits at both ends of the line.
-            odds = np.sort(odds[(odds > 1e-100) & (odds < 1e100)])
-            edges = np.concatenate((odds[:1] / 4, odds, odds[-1:] * 4)) if len(odds) else np.ones(2)
-            between = np.sqrt(edges[1:] * edges[:-1])[:, None, None]
-            successors = (lines[:, 0] + lines[:, 1] * between).argmax(axis=2)
-            vectors = reward + lines[observations, :, successors].sum(axis=1)
-            by_action.append(_Plans(vectors, successors))
+        step = projections[..., 1:] - projections[..., :-1]
+        corners = envelope_corners(future.vectors[:, self.live])[1:-1]
+        by_action = []
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            bends, crossings = corners[:, 1] / corners[:, 0], -step[:, :, 0] / step[:, :, 1]
+            for action, odds in enumerate(crossings):
+                odds = np.sort(odds[(odds > 1e-100) & (odds < 1e100)])
+                self._make_room(3 * len(odds) * len(crossings))
+                edges = np.concatenate((odds[:1] / 4, odds, odds[-1:] * 4 if len(odds) else (1, 1)))
+                between = np.sqrt(edges[1:] * edges[:-1])[:, None, None]
+                updated = self._steps[action, :, 0] + self._steps[action, :, 1] * between
+                successors = bends.searchsorted(updated[..., 1] / updated[..., 0])
+                futures = projections[action, observations, :, successors].sum(axis=1)
+                by_action.append(_Plans(self.reward[action] + futures, successors))
         return by_action
 
     def _branch(
@@ -190,7 +202,7 @@ def _not_plainly_dominated(projections: Floats) -> Bools:
         return np.asarray(differs | (np.arange(n_plans) == 0))
     # With the plans on the outer axes, NumPy's inner loops are long.
     by_state = np.ascontiguousarray(projections.transpose(2, 3, 0, 1))
-    covers = (by_state[:, :, None] >= by_state[:, None, :]).all(axis=0)
+    covers = np.asarray((by_state[:, :, None] >= by_state[:, None, :]).all(axis=0))
     not_later = np.tri(n_plans, dtype=bool)[:, :, None, None]
     beats = covers & ~(covers.transpose(1, 0, 2, 3) & not_later)
     return np.asarray(~beats.any(axis=0)).transpose(1, 2, 0)

@@ -72,7 +72,7 @@ def solve_to_convergence(
     """A policy graph whose value is within `plans.error_bound` of the optimum at every belief.
 
     Unless the run is `stopped`, that bound is within `tolerance`: by default, 1e-8 of the values'
-    size. With discount 1 this may raise NoFiniteValue.
+    size, or 1e-6 beyond 300 plans. With discount 1 this may raise NoFiniteValue.
     """
     budget = budget or Budget()
 

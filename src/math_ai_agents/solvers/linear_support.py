@@ -14,7 +14,7 @@ import numpy as np
 from math_ai_agents.models.arrays import Bools, Floats, Ints
 from math_ai_agents.solvers.alpha_vectors import ValueFunction
 from math_ai_agents.solvers.budget import Budget
-from math_ai_agents.solvers.pruning import blocks, distinct_winners, nudged, value_scale
+from math_ai_agents.solvers.pruning import blocks, distinct_winners, heights, nudged, value_scale
 
 
 class Lookahead:
@@ -93,7 +93,7 @@ def linear_support(lookahead: Lookahead, hints: Floats, precision: float) -> Val
             return None
         corners = np.concatenate((corners[standing], fresh))
         targets = np.append(targets[standing], lookahead.best_values(fresh))
-        gains = targets - _heights(vectors, corners, budget)
+        gains = targets - heights(vectors, corners, budget)
         rising = gains > precision
         if not rising.any():
             witnesses = nudged(_centres(vectors, corners, witnesses) / scale, 0)
@@ -113,25 +113,17 @@ def _new_corners(
     old, new = vectors[:-n_new], vectors[-n_new:]
     if not len(old):
         return np.zeros(0, bool), envelope_vertices(new)
-    heights = _heights(old, corners, budget)
-    covered_by = _heights(new, corners, budget) - heights
+    top = heights(old, corners, budget)
+    covered_by = heights(new, corners, budget) - top
     touched = np.flatnonzero(covered_by > -slack)
     borders = np.zeros(len(old), bool)
     for block in blocks(len(touched), len(old)):
         budget.check()
-        borders |= (old @ corners[touched[block]].T > heights[touched[block]] - slack).any(axis=1)
+        borders |= (old @ corners[touched[block]].T > top[touched[block]] - slack).any(axis=1)
     nearby = np.concatenate((old[borders], new))
     fresh = envelope_vertices(nearby)
-    on_new = _heights(new, fresh, budget) > _heights(nearby, fresh, budget) - slack
+    on_new = heights(new, fresh, budget) > heights(nearby, fresh, budget) - slack
     return covered_by < slack, fresh[on_new]
-
-
-def _heights(vectors: Floats, beliefs: Floats, budget: Budget) -> Floats:
-    heights = np.empty(len(beliefs))
-    for block in blocks(len(beliefs), len(vectors)):
-        budget.check()
-        heights[block] = (vectors @ beliefs[block].T).max(axis=0)
-    return heights
 
 
 def _centres(vectors: Floats, corners: Floats, witnesses: Floats) -> Floats:

@@ -86,5 +86,5 @@ def _mixture(vector: Floats, rivals: Floats) -> Ints:
     for _ in range(1000):
         if programme.pivot(1e-13)[0]:
             basis = programme.basis[0][programme.tableau[0, :-1, -1] > 0]
-            return np.sort(basis[basis >= len(vector)]) - len(vector)
+            return np.asarray(np.sort(basis[basis >= len(vector)]) - len(vector))
     return np.arange(len(rivals))

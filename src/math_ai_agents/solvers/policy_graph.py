@@ -28,6 +28,15 @@ def discounted_future(pomdp: POMDP, actions: Ints, successors: Ints, vectors: Fl
     return pomdp.discount * future
 
 
+def small_chain(pomdp: POMDP, actions: Ints, successors: Ints) -> Floats:
+    """The chain on pairs of node and state, written out in full."""
+    transition = np.stack([dense(pomdp.transition[action]) for action in actions])
+    observation = np.stack([dense(pomdp.observation[action]) for action in actions])
+    moves = observation @ (np.maximum(successors, 0)[:, :, None] == np.arange(len(actions)))
+    chain = np.einsum("kst,ktj->ksjt", transition, moves)
+    return np.asarray(chain.reshape(len(actions) * pomdp.n_states, -1))
+
+
 def evaluate_graph(
     pomdp: POMDP, actions: Ints, successors: Ints, budget: Budget | None = None
 ) -> tuple[Floats, float]:
@@ -36,11 +45,7 @@ def evaluate_graph(
     reward = pomdp.reward[actions]
     budget.check(reward.size * (pomdp.n_observations + 10))
     if reward.size <= FEW_PAIRS:
-        transition = np.stack([dense(pomdp.transition[action]) for action in actions])
-        observation = np.stack([dense(pomdp.observation[action]) for action in actions])
-        moves = observation @ (np.maximum(successors, 0)[:, :, None] == np.arange(len(actions)))
-        chain = np.einsum("kst,ktj->ksjt", transition, moves).reshape(reward.size, -1)
-        matrix = np.eye(reward.size) - pomdp.discount * chain
+        matrix = np.eye(reward.size) - pomdp.discount * small_chain(pomdp, actions, successors)
         values = np.linalg.solve(matrix, reward.ravel())
         # A second pass takes out the rounding that large values spread to small ones.
         values += np.linalg.solve(matrix, reward.ravel() - matrix @ values)

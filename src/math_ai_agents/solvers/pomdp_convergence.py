@@ -29,8 +29,9 @@ from math_ai_agents.solvers.budget import Budget, LimitReached
 from math_ai_agents.solvers.policy_graph import evaluate_graph
 from math_ai_agents.solvers.pruning import largest_gain, nearest, prune, value_scale
 
-# Unless told otherwise, aim for an error of this share of the values' size.
-RELATIVE_TOLERANCE = 1e-8
+# Unless told otherwise, aim for an error of this share of the values' size. Once a graph has many
+# plans the optimum seldom has a last one, and every further digit multiplies them.
+FINE_TOLERANCE, ROUGH_TOLERANCE, MANY_PLANS = 1e-8, 1e-6, 300
 # Pruning starts coarse, while the values are far off anyway, and gets finer as they settle.
 COARSEST, FINEST = 1e-4, 1e-14
 
@@ -58,7 +59,8 @@ class GraphIteration:
             if graph.error_bound <= best.error_bound and np.isfinite(graph.vectors).all():
                 best = graph
             scale = float(value_scale(best.vectors[:, self.live]).max())
-            tolerance = self.tolerance or RELATIVE_TOLERANCE * scale
+            share = FINE_TOLERANCE if len(best) <= MANY_PLANS else ROUGH_TOLERANCE
+            tolerance = self.tolerance or share * scale
             if best.error_bound <= tolerance:
                 yield self._tidy(best, tolerance)
                 return

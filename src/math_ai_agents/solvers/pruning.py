@@ -56,7 +56,8 @@ def prune(
     if not len(matter):
         return Pruned(np.zeros(1, np.intp), np.full((1, n_states), 1 / n_states), 0.0)
     scale = (value_scale(vectors) if scale is None else scale)[matter]
-    trials = np.eye(len(matter))
+    budget.check(3 * len(matter) * min(len(matter), 500))
+    trials = np.eye(min(len(matter), 500), len(matter))
     if hints is not None:
         trials = np.concatenate((hints[:, matter] * (scale / scale.max()), trials))
 
@@ -74,9 +75,8 @@ def largest_gain(vectors: Floats, rivals: Floats, budget: Budget | None = None) 
     budget = budget or Budget()
     if vectors.shape[1] == 2:
         # Between the corners of the rivals' envelope the difference is convex, so it peaks at one.
-        corners = envelope_corners(rivals[_prune_lines(rivals, 0.0).kept]).T
-        budget.check(len(rivals) * (len(vectors) + len(rivals)))
-        return float(((vectors @ corners).max(axis=0) - (rivals @ corners).max(axis=0)).max())
+        corners = envelope_corners(rivals[_prune_lines(rivals, 0.0).kept])
+        return float((heights(vectors, corners, budget) - heights(rivals, corners, budget)).max())
     # The last digits of a ruinous value are rounding, though they may exceed a typical value.
     scale = float(value_scale(rivals).max())
     vectors = vectors - 1e-14 * np.maximum(np.abs(vectors) - 100 * scale, 0)
@@ -96,6 +96,15 @@ def largest_gain(vectors: Floats, rivals: Floats, budget: Budget | None = None) 
             if not len(programmes):
                 break
     return float(largest * scale)
+
+
+def heights(vectors: Floats, beliefs: Floats, budget: Budget) -> Floats:
+    """The envelope at each belief."""
+    values = np.empty(len(beliefs))
+    for block in blocks(len(beliefs), len(vectors)):
+        budget.check()
+        values[block] = (vectors @ beliefs[block].T).max(axis=0)
+    return values
 
 
 def nearest(vectors: Floats, rivals: Floats, budget: Budget) -> tuple[Ints, Floats]:

@@ -15,6 +15,7 @@ from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.alpha_vectors import NoFiniteValue, live_states
 from math_ai_agents.solvers.budget import Budget
 from math_ai_agents.solvers.loops import survey
+from math_ai_agents.solvers.policy_graph import FEW_PAIRS, small_chain
 from math_ai_agents.solvers.pruning import largest_gain, value_scale
 from math_ai_agents.solvers.reachability import can_reach
 from math_ai_agents.solvers.undiscounted import TooSlowError, solve_undiscounted, total_rewards
@@ -52,17 +53,7 @@ class TotalReward:
     def evaluate(self, actions: Ints, successors: Ints) -> Floats:
         """A graph's total reward, node by state; not finite where it can circle at a loss."""
         n_nodes, n_states = len(actions), self.pomdp.n_states
-        self.budget.check((n_nodes * n_states) ** 2 / 2)
-        chain = csr_array((n_nodes * n_states,) * 2, dtype=np.float64)
-        for action in set(actions.tolist()):
-            nodes = np.flatnonzero(actions == action)
-            for observation, chance in enumerate(dense(self.pomdp.observation[action]).T):
-                self.budget.check()
-                arrows = nodes, np.maximum(successors[nodes, observation], 0)
-                moves = csr_array((np.ones(len(nodes)), arrows), shape=(n_nodes, n_nodes))
-                step = self.transition[action].multiply(chance[None, :])
-                chain = csr_array(chain + csr_array(kron(moves, step)))
-        chain.eliminate_zeros()
+        chain = self._chain(actions, successors)
         acting = np.tile(self.live, n_nodes)
         pairs = np.flatnonzero(acting)
         reward = self.pomdp.reward[actions].ravel()[pairs]
@@ -96,6 +87,23 @@ class TotalReward:
             lift = largest_gain(0 * resting[:1], resting, self.budget) if resting.size else 0.0
             bounds.append(gap + max(0.0, lift))
         return max(0.0, min(bounds))
+
+    def _chain(self, actions: Ints, successors: Ints) -> csr_array:
+        n_nodes, n_pairs = len(actions), len(actions) * self.pomdp.n_states
+        self.budget.check(n_pairs**2 / 2)
+        if n_pairs <= FEW_PAIRS:
+            return csr_array(small_chain(self.pomdp, actions, successors))
+        chain = csr_array((n_pairs, n_pairs), dtype=np.float64)
+        for action in set(actions.tolist()):
+            nodes = np.flatnonzero(actions == action)
+            for observation, chance in enumerate(dense(self.pomdp.observation[action]).T):
+                self.budget.check()
+                arrows = nodes, np.maximum(successors[nodes, observation], 0)
+                moves = csr_array((np.ones(len(nodes)), arrows), shape=(n_nodes, n_nodes))
+                step = self.transition[action].multiply(chance[None, :])
+                chain = csr_array(chain + csr_array(kron(moves, step)))
+        chain.eliminate_zeros()
+        return chain
 
     def _optimum(self, seen: MDP) -> Floats | None:
         """An upper bound on the MDP's values as one vector over the live states, if finite."""

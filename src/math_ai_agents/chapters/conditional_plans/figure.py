@@ -1,23 +1,22 @@
-"""Chapter 10's figure: the envelope or the belief triangle, the run's course, and the plan."""
+"""Chapter 10's figure: the envelope or the belief triangle, the course of the run, and the plan."""
 
-from collections import defaultdict
+from typing import Any, Literal
 
 import numpy as np
 
 from math_ai_agents.chapters.conditional_plans import plans as words
+from math_ai_agents.chapters.conditional_plans.plan_graph import plan_graph
 from math_ai_agents.chapters.conditional_plans.solution import Solved
 from math_ai_agents.models.arrays import Floats
 from math_ai_agents.report import panels
-from math_ai_agents.report.panels import SHADES, Panel, curve
+from math_ai_agents.report.panels import Panel, curve
 from math_ai_agents.report.wording import counted, with_units
-from math_ai_agents.solvers.alpha_vectors import NO_PLAN, ValueFunction
+from math_ai_agents.solvers.alpha_vectors import ValueFunction
 from math_ai_agents.solvers.linear_support import envelope_vertices
 from math_ai_agents.solvers.pruning import value_scale
 
 _MOST_LINES = 40
 _MOST_REGIONS = 1500
-_MOST_NODES = 14
-_MOST_COLUMNS, _MOST_IN_COLUMN = 4, 6
 
 
 def figure(solved: Solved) -> list[Panel]:
@@ -31,7 +30,10 @@ def figure(solved: Solved) -> list[Panel]:
         regions = _triangle(solved, plans)
     if solved.horizon == 1:
         return [*filter(None, [regions]), _action_values(solved)]
-    return [regions or _action_values(solved), _course(solved), _policy_graph(solved, plans)]
+    # The graph shades the actions in the order in which the first panel coloured them.
+    regional = [action for action, _, _ in words.action_regions(solved.problem, plans)]
+    graph = plan_graph(solved, regional or (plans.actions.tolist() if regions else []))
+    return [regions or _action_values(solved), _course(solved), graph]
 
 
 def _when(solved: Solved) -> str:
@@ -74,7 +76,7 @@ def _envelope(solved: Solved, plans: ValueFunction) -> Panel:
 
     # Steep lines are cut off a little below the envelope, or they would flatten it.
     floor = heights.min() - (0.6 * np.ptp(heights) or 1.0)
-    curves = []
+    curves: list[dict[str, Any]] = []
     for first, second in lines.tolist() if len(lines) <= _MOST_LINES else ():
         if max(first, second) > floor:
             cut = (floor - first) / (second - first) if min(first, second) < floor else 0.0
@@ -127,7 +129,7 @@ def _course(solved: Solved) -> Panel:
     history = solved.run.history[1:]
     rounds = np.arange(1, len(history) + 1)[:: max(1, len(history) // 500)]
     bounds = np.array([history[n - 1].error_bound for n in rounds])
-    style = "markers" if len(rounds) <= 30 else "line"
+    style: Literal["markers", "line"] = "markers" if len(rounds) <= 30 else "line"
     if not solved.horizon and ((bounds > 0) & np.isfinite(bounds)).sum() > 1:
         label = with_units("error bound", solved.problem.named.scale.units)
         line = curve("", rounds, bounds, style)
@@ -135,50 +137,3 @@ def _course(solved: Solved) -> Panel:
     line = curve("", rounds, [len(history[n - 1]) for n in rounds], style)
     x_label = "steps left" if solved.horizon else "backups"
     return panels.lines("How many plans are needed", x_label, "plans kept", [line], zero_line=True)
-
-
-def _policy_graph(solved: Solved, plans: ValueFunction) -> Panel:
-    """The nodes that can follow the user's belief. A node is (steps taken, plan)."""
-    named, history, horizon = solved.problem.named, solved.run.history, solved.horizon
-    nodes = {(0, solved.start_plan): 0}
-    waiting, in_column = list(nodes), defaultdict(int, {0: 1})
-    places, vertices, edges, complete = [(0, 0)], [], [], True
-    shades: dict[int, str] = {}
-    for source, (taken, plan) in enumerate(waiting):
-        current = history[horizon - taken] if horizon else plans
-        arrows = defaultdict(list)
-        for seen, following in enumerate(current.successors[plan].tolist()):
-            if following != NO_PLAN and (not horizon or taken + 1 < horizon):
-                arrows[taken + 1 if horizon else 0, following].append(seen)
-        cut = False
-        for node, observations in arrows.items():
-            column = node[0]
-            if node not in nodes:
-                crowded = in_column[column] >= (_MOST_IN_COLUMN if horizon else _MOST_NODES)
-                if crowded or column >= _MOST_COLUMNS:
-                    cut, complete = True, False
-                    continue
-                nodes[node] = len(nodes)
-                waiting.append(node)
-                places.append((column, in_column[column]))
-                in_column[column] += 1
-            label = (
-                "any"
-                if len(arrows) == 1
-                else ", ".join(named.observations.labels(observations[:9]))
-            )
-            edges.append(panels.edge(source, nodes[node], label))
-        action = int(current.actions[plan])
-        shade = shades.setdefault(action, (*SHADES, "white")[min(len(shades), len(SHADES))])
-        label = f"{named.actions.label(action)}\nplan {plan}"
-        vertices.append(panels.vertex(label, "hexagon" if cut else "oval", shade, start=not source))
-    if horizon:
-        for vertex, (column, row) in zip(vertices, places, strict=True):
-            vertex["at"] = (column, row - (in_column[column] - 1) / 2)
-    title = (
-        "The plan from your belief, step by step"
-        if horizon
-        else "The policy graph from your belief"
-    )
-    key = {"start": "start here", "hexagon": "has arrows that are not shown"}
-    return panels.graph(title + ("" if complete else " (the first part)"), vertices, edges, key)

@@ -40,10 +40,11 @@ def in_full(problem: Problem, history: Sequence[ValueFunction]) -> list[str]:
 def wording(solved: Solved, horizon: int | None, most: int | None = None) -> list[str]:
     """The first plans of a horizon, or of the policy graph. Long ones refer to others by number."""
     history = solved.run.history
+    plans, earlier = history[horizon or -1], history[horizon - 1 if horizon else -1]
     if horizon and horizon <= 2:
-        return in_full(solved.problem, history[: horizon + 1])[:most]
-    plans = history[horizon or -1]
-    later = [f"plan {n}" for n in range(len(history[horizon - 1] if horizon else plans))]
+        later = in_full(solved.problem, history[:horizon])
+    else:
+        later = [f"plan {n}" for n in range(len(earlier))]
     return [describe(solved.problem, plans, plan, later) for plan in range(len(plans))[:most]]
 
 

@@ -24,7 +24,8 @@ SCHEMA = schema.record(
         ),
         "tolerance": schema.number(
             "Without a horizon, stop once the value is proven to be this close to the optimum at "
-            "every belief. The default is 1e-8 of the size of the values.",
+            "every belief. The default is 1e-8 of the size of the values, or 1e-6 of it once "
+            "there are over 300 plans.",
             exclusiveMinimum=0,
         ),
         "search": schema.choice(

@@ -102,8 +102,8 @@ def _coverage(solved: Solved, plans: ValueFunction) -> str:
 def assumptions(solved: Solved) -> list[str]:
     problem, noun = solved.problem, solved.problem.named.scale.noun
     found = [
-        f"In each step the action brings its {noun}, the state moves, and then an observation comes "
-        "from the new state. The agent sees only the observations, and forgets none.",
+        f"In each step the action brings its {noun}, the state moves, and then an observation "
+        "comes from the new state. The agent sees only the observations, and forgets none.",
         f"Only the expected total {noun} counts, not its spread.",
     ]
     if problem.horizon:
@@ -130,8 +130,8 @@ def limitations(solved: Solved) -> list[str]:
         found.append(f"The number of plans can explode as the horizon grows. {_CHAPTER_12}")
     if not solved.stopped and not solved.exact:
         found.append(
-            f"The values are proven to within {number(solved.error_bound, 2)}. Plans that gain less "
-            "may be missing, and first actions that close are reported as tied."
+            f"The values are proven to within {number(solved.error_bound, 2)}. Plans that gain "
+            "less may be missing, and first actions that close are reported as tied."
         )
     if not problem.horizon and problem.pomdp.discount == 1 and solved.best.sum() > 1:
         found.append(

@@ -69,7 +69,7 @@ def _horizon(solved: Solved, horizon: int) -> Step:
     return step(
         f"{horizon} steps left",
         "A plan is a first action a and, for each observation o, a plan that is one step shorter. "
-        "Only those kept in the last round need be tried. Again keep the ones that are best somewhere."
+        "Only those kept in the last round need be tried. Again keep the best."
         if horizon == 2
         else f"Here the plan that follows an observation is one of those for {horizon - 1} steps.",
         _BACKUP if horizon == 2 else None,
