@@ -42,8 +42,10 @@ def analyze(chapter: int | str, inputs: Mapping[str, Any]) -> Report:
     Raises:
         InputError: With the path, the value and the remedy of every fault in the inputs.
     """
-    found = find_chapter(chapter)
-    values = _as_object(inputs)
+    return _report(find_chapter(chapter), _as_object(inputs), brief=False)
+
+
+def _report(found: Chapter, values: dict[str, Any], *, brief: bool) -> Report:
     fields = Fields(values, found.schema, found.validator.faults(values))
     findings = found.run(fields)
     return Report(
@@ -52,13 +54,13 @@ def analyze(chapter: int | str, inputs: Mapping[str, Any]) -> Report:
         question=found.question,
         evidence_kind=_evidence_kind(found, values),
         metrics=(metrics := to_json(dict(findings.metrics))),
-        steps=list(findings.steps),
+        steps=[] if brief else list(findings.steps),
         interpretation=findings.interpretation,
         assumptions=[*findings.assumptions, *fields.notes],
         limitations=list(findings.limitations),
         receipt={"version": __version__, "inputs_sha256": fields.fingerprint()},
         labels=_labels(found, findings, metrics),
-        figure=to_json(list(findings.figure)),
+        figure=[] if brief else to_json(list(findings.figure)),
     )
 
 
@@ -87,15 +89,23 @@ def with_changes(
 
 
 def sweep(
-    chapter: int | str, inputs: Mapping[str, Any], path: str, values: Iterable[Any]
+    chapter: int | str,
+    inputs: Mapping[str, Any],
+    path: str,
+    values: Iterable[Any],
+    *,
+    brief: bool = False,
 ) -> list[Report]:
     """One report for each value of the input at `path` (see `with_changes`).
+
+    `brief` leaves `steps` and `figure` empty, which saves time when only the numbers are wanted.
 
     >>> reports = sweep(8, case(8), "observation_cost", [0, 8])
     >>> [report["metrics"]["net_value_of_information"] for report in reports]
     [8.0, 0.0]
     """
-    return [analyze(chapter, with_changes(chapter, inputs, {path: value})) for value in values]
+    changed = (with_changes(chapter, inputs, {path: value}) for value in values)
+    return [_report(find_chapter(chapter), each, brief=brief) for each in changed]
 
 
 def load_model(path: str | Path, *, hidden: bool = True) -> dict[str, Any]:

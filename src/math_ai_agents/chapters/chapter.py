@@ -1,7 +1,7 @@
 """What a chapter is made of, and what it hands back."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -24,14 +24,17 @@ class Metric:
 
 @dataclass(frozen=True)
 class Findings:
-    """A chapter's part of the report. Metrics and panels may still hold NumPy values."""
+    """A chapter's part of the report. Metrics and panels may still hold NumPy values.
+
+    Steps and panels may come as generators, which a brief sweep then never runs.
+    """
 
     metrics: Mapping[str, Any]
-    steps: Sequence[Step]
+    steps: Iterable[Step]
     interpretation: str
     assumptions: Sequence[str]
     limitations: Sequence[str]
-    figure: Sequence[Panel]
+    figure: Iterable[Panel]
     axes: Sequence[Axis]
     units: str = ""
 

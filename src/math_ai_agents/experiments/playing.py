@@ -21,8 +21,8 @@ def _sweep(
     path: str, values: Sequence[float], accuracy: float, discount: float, **inputs: Any
 ) -> Rows:
     model = {"builtin": "tiger", "accuracy": accuracy, "discount": discount}
-    reports = core.sweep(11, {"model": model, "compare": 0, "runs": 0, **inputs}, path, values)
-    return [report["metrics"] for report in reports]
+    inputs |= {"model": model, "compare": 0, "runs": 0}
+    return [report["metrics"] for report in core.sweep(11, inputs, path, values, brief=True)]
 
 
 def _picked(metrics: dict[str, Any], *keys: str) -> dict[str, Any]:

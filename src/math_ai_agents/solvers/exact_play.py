@@ -4,13 +4,15 @@ The return is G = Σ_t γᵗ r_t, with t counted from 0.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from math_ai_agents.models.arrays import Bools, Floats
+from math_ai_agents.models.arrays import Bools, Floats, Matrix
 from math_ai_agents.solvers.budget import Budget
 from math_ai_agents.solvers.play_chain import BEYOND, PlayChain
+from math_ai_agents.solvers.pruning import blocks
 
 # Endless play is reported only if the histories that were not followed weigh less than this.
 NEGLIGIBLE = 1e-13
@@ -71,26 +73,28 @@ def push_probability(
     onward = chain.matrix(chain.chance, transposed=True)
     noisy = bool(chain.noise.any())
     lucky = chain.matrix(chain.chance * chain.surprise, transposed=True) if noisy else onward
-    measures = np.vstack((chain.reward, chain.noise, chain.tallies.T))
+    measures = np.column_stack((chain.reward, chain.noise, chain.tallies))
     means, growth = np.empty((steps, 5)), np.empty((steps, 2))
     weights = discount ** np.arange(steps)
-    chances, ahead = chain.start, np.zeros(len(chain))
-    for step, weight in enumerate(weights.tolist()):
+    start, carried = chain.start, np.zeros(len(chain))
+    for block in blocks(steps, len(chain)):
         budget.check()
-        means[step] = measures @ chances
-        deviation = weight * (chain.reward - means[step, 0])
+        weight = weights[block, None]
+        chances, start = _walk(onward, start, [None] * len(weight))
+        means[block] = chances @ measures
+        deviation = weight * (chain.reward - means[block, :1])
         gained = chances * deviation
-        growth[step] = ahead @ deviation, gained @ deviation
-        ahead = onward @ (ahead + gained)
-        if noisy:
-            ahead += weight * (lucky @ chances)
-        chances = onward @ chances
+        arriving = onward @ gained.T + (lucky @ (weight * chances).T if noisy else 0)
+        ahead, carried = _walk(onward, carried, arriving.T)
+        growth[block] = np.einsum("ktx,tx->tk", (ahead, gained), deviation)
 
-    first_listens, waiting, listens = np.zeros(cap), chain.start, measures[2]
-    for step in range(cap if listens.any() else 0):
-        budget.check()
-        first_listens[step] = waiting @ listens
-        waiting = onward @ (waiting * listens)
+    first_listens, waiting, listens = np.zeros(cap), chain.start, chain.tallies[:, 0]
+    if waiting @ listens:
+        listening_on = chain.matrix(chain.chance * listens[chain.source], transposed=True)
+        for block in blocks(cap, len(chain)):
+            budget.check()
+            chances, waiting = _walk(listening_on, waiting, [None] * len(first_listens[block]))
+            first_listens[block] = chances @ listens
 
     returns, own = (weights * means[:, 0]).cumsum(), growth[:, 1] + weights**2 * means[:, 1]
     variance = (2 * growth[:, 0] + own).cumsum()
@@ -99,8 +103,21 @@ def push_probability(
     return Record(means[:, 0], returns, spreads, means[:, 2:], first_listens)
 
 
+def _walk(
+    onward: Matrix, vector: Floats, arrivals: Sequence[None] | Floats
+) -> tuple[Floats, Floats]:
+    """Repeat x ← xP + arrival. Gives x before each step, as rows, and x after the last."""
+    rows = np.empty((len(arrivals), len(vector)))
+    for step, arrival in enumerate(arrivals):
+        rows[step] = vector
+        vector = onward.dot(vector)
+        if arrival is not None:
+            vector += arrival
+    return rows, vector
+
+
 def endless_play(chain: PlayChain, discount: float) -> Endless:
-    """Solve V = r + γPV for the mean, and S = Var(r + γV') + γ²PS for the variance (Sobel, 1982)."""
+    """The mean solves V = r + γPV, and the variance S = Var(r + γV') + γ²PS (Sobel, 1982)."""
     return Endless(*_mean_and_spread(chain, discount), _listens(chain))
 
 

@@ -15,7 +15,7 @@ def run(fields: Fields) -> Findings:
     solved = solve(problem)
     return Findings(
         metrics=metrics(solved),
-        steps=list(worked_steps(solved)),
+        steps=worked_steps(solved),
         interpretation=prose.interpretation(solved),
         assumptions=prose.assumptions(solved),
         limitations=prose.limitations(solved),

@@ -1,5 +1,7 @@
 """Chapter 11's figure: how the return builds up, the rival policies, the wait, and the graph."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from math_ai_agents.chapters.lookahead.metrics import margin
@@ -16,17 +18,21 @@ _MOST_POINTS = 400
 _MOST_NODES, _MOST_ARROWS = 9, 24
 
 
-def figure(solved: Solved) -> list[Panel]:
+def figure(solved: Solved) -> Iterator[Panel]:
     problem, own = solved.problem, solved.own
-    shown = [_course(solved)]
+    yield _course(solved)
     if len(solved.table) > 1:
-        shown.append(_comparison(solved))
+        yield _comparison(solved)
     if problem.listens and own.listens:
-        shown.append(_wait(solved))
-    if own.exact and (controller := own.exact.controller).closed:
-        small = len(controller) <= _MOST_NODES and controller.successors.size <= _MOST_ARROWS
-        shown += [_graph(problem, controller)] if small else []
-    return shown
+        yield _wait(solved)
+    graph = own.exact and own.exact.controller
+    if (
+        graph
+        and graph.closed
+        and len(graph) <= _MOST_NODES
+        and graph.successors.size <= _MOST_ARROWS
+    ):
+        yield _graph(problem, graph)
 
 
 def _times(last: int) -> Ints:
