@@ -1,0 +1,29 @@
+"""Say how to install an optional part. The project is not on PyPI, so it is named by its path."""
+
+from importlib.util import find_spec
+
+from math_ai_agents.inputs.errors import Fault, InputError
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    for module in modules:
+        if find_spec(module) is None:
+            found = f"is not installed; it comes with the {extra} extra"
+            raise InputError(Fault(module, found, _install_advice(extra)))
+
+
+def _install_advice(extra: str) -> str:
+    """pip records where it installed a project from, in direct_url.json."""
+    import json
+    import sys
+    from importlib.metadata import distributions
+    from urllib.parse import urlparse
+    from urllib.request import url2pathname
+
+    pip = f'"{sys.executable}" -m pip install'
+    for distribution in distributions(name="math-ai-agents"):
+        origin = json.loads(distribution.read_text("direct_url.json") or "{}")
+        if "dir_info" in origin:
+            editable = " -e" if origin["dir_info"].get("editable") else ""
+            return f'Run: {pip}{editable} "{url2pathname(urlparse(origin["url"]).path)}[{extra}]"'
+    return f'In the project\'s folder, run: {pip} ".[{extra}]"'

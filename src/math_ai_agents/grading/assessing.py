@@ -1,0 +1,143 @@
+"""From one submission to its result and its autograded notebook."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from math_ai_agents.exercises import Marker, Question, QuestionMark, Sheet, normal_id
+from math_ai_agents.grading.notebooks import Cell, plain_cell, points_cell
+from math_ai_agents.grading.repair import Placed, Release
+from math_ai_agents.grading.result import Result
+from math_ai_agents.grading.running import Run, run_notebook
+from math_ai_agents.grading.sandbox.outputs import Output, error_output
+from math_ai_agents.grading.sandbox.runner import Runner
+from math_ai_agents.grading.submission import Held, Submission
+from math_ai_agents.grading.words import Note, say
+
+_LONGEST_ANSWER_SHOWN = 10_000
+
+
+@dataclass
+class Attempt:
+    """A submission once its code has run. `own` is a second run, if another id was typed in."""
+
+    submission: Submission
+    cells: list[Placed]
+    notes: list[Note]
+    run: Run = field(default_factory=Run)
+    own: Run | None = None
+    hold: Note | None = None
+
+
+class Assessor:
+    """`attempt` waits on a student's code, in any thread. `assess` marks, in one thread."""
+
+    def __init__(self, release: Release, marker: Marker, runner: Runner) -> None:
+        self._release, self._marker, self._runner = release, marker, runner
+        self._assignment, self._language = release.assignment, marker.language
+
+    def attempt(self, submission: Submission) -> Attempt:
+        attempt = Attempt(submission, self._release.blank(), [*submission.receipt.notes])
+        try:
+            cells, notes = submission.cells(self._assignment.name)
+            attempt.notes += notes
+            attempt.cells, notes = self._release.repair(cells)
+            attempt.notes += notes
+            arguments = (self._runner, self._assignment, attempt.cells, self._marker.inputs)
+            attempt.run = run_notebook(*arguments)
+            if normal_id(attempt.run.typed_id) != normal_id(submission.student):
+                attempt.own = run_notebook(*arguments, submission.student)
+        except Held as held:
+            attempt.hold = held.note
+        return attempt
+
+    def assess(self, attempt: Attempt, fingerprint: str) -> tuple[Result, list[Cell]]:
+        receipt, student = attempt.submission.receipt, attempt.submission.student
+        result = Result(fingerprint, receipt.digest, attempt.hold, attempt.notes)
+        run, typed = attempt.run, attempt.run.typed_id
+        if attempt.own and not receipt.accepted:
+            code = "other-id" if normal_id(typed) else "no-id"
+            result.hold = {"code": code, "typed": typed, "student": student}
+            trials = {"own": (student, attempt.own), "typed": (typed, run)}
+            for numbers, trial in trials.items():
+                marks = self._mark(*trial, attempt.cells)
+                result.trials[numbers] = round(sum(mark.points for mark in marks.values()), 6)
+        elif attempt.own:
+            student, run = (typed, run) if receipt.accepted == "typed" else (student, attempt.own)
+            result.notes.append({"code": "accepted", "student": student})
+        if result.hold and receipt.accepted:
+            result.notes.insert(0, result.hold)
+            result.hold = None
+        marks = {} if result.hold else self._mark(student, run, attempt.cells)
+        if not result.hold:
+            course, own = self._marker.course, self._assignment.own
+            result.story = repr(Sheet(self._assignment.name, student, course, self._language, own))
+        self._note_stops(run, result)
+        for question in self._assignment.questions:
+            entry = self._entry(question, marks.get(question.id), attempt.cells, run)
+            result.questions[question.id] = entry | ({"points": None} if result.hold else {})
+        return result, self._autograded(attempt.cells, run, marks, result)
+
+    def _mark(self, student: str, run: Run, cells: list[Placed]) -> dict[str, QuestionMark]:
+        lost = {
+            step.question
+            for step, _ in run.stops
+            if step.cell is not None and cells[step.cell].role == "answer"
+        }
+        answers = {name: data for name, data in run.answers.items() if name not in lost}
+        return self._marker.mark(student, answers)
+
+    def _note_stops(self, run: Run, result: Result) -> None:
+        for step, cause in run.stops:
+            seconds = f"{self._runner.limits.cell_seconds:g}"
+            code = cause if step.question else "stopped-early"
+            note: Note = {"code": code, "place": step.question, "seconds": seconds}
+            if note not in result.notes:
+                result.notes.append(note)
+            if step.cell is not None:
+                error = error_output("Stopped", say(language=self._language, **note))
+                run.outputs.setdefault(step.cell, []).append(error)
+
+    def _entry(
+        self, question: Question, mark: QuestionMark | None, cells: list[Placed], run: Run
+    ) -> dict[str, Any]:
+        written = {
+            n: placed.cell["source"].strip()
+            for n, placed in enumerate(cells)
+            if placed.question == question.id and not placed.untouched
+        }
+        answer = "\n\n".join(filter(None, written.values()))
+        shown = [output for n in written for output in run.outputs.get(n, ())]
+        points: float | None = None if answer else 0
+        if mark:
+            points = None if mark.held else mark.points
+        return {
+            "cell": points_cell(self._assignment, question),
+            "points": points,
+            "feedback": mark.feedback if mark else None,
+            "parts": [asdict(part) for part in mark.parts] if mark else [],
+            "answer": answer[:_LONGEST_ANSWER_SHOWN],
+            "errors": [output["traceback"][0] for output in shown if "traceback" in output],
+        }
+
+    def _autograded(
+        self, cells: list[Placed], run: Run, marks: dict[str, QuestionMark], result: Result
+    ) -> list[Cell]:
+        """The notebook for formgrader: the student's outputs, and each check's verdict."""
+        finished = []
+        for n, placed in enumerate(cells):
+            outputs = run.outputs.get(n, [])
+            if placed.role == "setup" and result.story:
+                outputs = [_display({"text/markdown": result.story, "text/plain": result.story})]
+            elif placed.role == "check" and placed.question in marks:
+                outputs = [_display({"text/plain": marks[placed.question].feedback})]
+            is_code = placed.cell["cell_type"] == "code"
+            finished.append(placed.cell | {"outputs": outputs} if is_code else placed.cell)
+        if remarks := result.remarks(self._language):
+            # Fenced, so that a file's name or a typed id stays text.
+            text = "\n".join(remarks).replace("`", "'")
+            finished.insert(0, plain_cell("markdown", f"```\n{text}\n```", "grading-notes"))
+        return finished
+
+
+def _display(data: dict[str, str]) -> Output:
+    return {"output_type": "display_data", "data": data, "metadata": {}}
