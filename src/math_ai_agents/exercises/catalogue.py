@@ -10,7 +10,7 @@ from math_ai_agents.exercises.phrases import LANGUAGES, in_each_language, phrase
 from math_ai_agents.exercises.questions import Assignment, Part, Question, Recipe
 from math_ai_agents.inputs.errors import Fault, InputError, quote, suggest
 
-NAMES = ("used-car", "bay-bridge")
+NAMES = ("used-car", "bay-bridge", "three-state", "four-square", "tiger", "beliefs")
 
 
 def find_assignment(name: str, own: Sequence[Mapping[str, Any]] = ()) -> Assignment:

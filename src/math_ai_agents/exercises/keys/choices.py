@@ -79,13 +79,14 @@ class Choice(Key):
 
 @dataclass(frozen=True)
 class Policy(Key):
-    """A choice for each of `names`, or for each step of a sequence."""
+    """A choice for each of `names`. Without `known_length`, a sequence of unstated length."""
 
     expected: Sequence[Sequence[str]]
     options: Options
     mistakes: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
     names: Sequence[str] = ()
     close_call: bool = False
+    known_length: bool = True
 
     def expecting(self, value: Sequence[Sequence[str]]) -> "Policy":
         return replace(self, expected=value, mistakes={})
@@ -94,8 +95,12 @@ class Policy(Key):
         if isinstance(answer, str):
             words = re.split(r"\s*[,;]\s*|\s+", answer.strip(" ()[]"))
             letters = len(words) == 1 and self.options.find(answer) is None
-            answer = list(words[0]) if letters else words
+            bracketed = re.findall(r"\([^()]*\)", answer)
+            answer = bracketed if len(bracketed) > 1 else list(words[0]) if letters else words
         given = in_order(answer, self.names, len(self.expected))
+        if not self.known_length:
+            found = [[self.options.find(each)] for each in given or ()]
+            return RIGHT if found == [list(best) for best in self.expected] else WRONG
         if given is None:
             return Verdict("length", details={"count": len(self.expected)})
         pairs = zip(self.expected, given, strict=True)
