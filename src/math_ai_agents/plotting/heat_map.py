@@ -1,6 +1,7 @@
 """Cells coloured by value, with words or arrows in them."""
 
 from math import ceil
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -30,7 +31,8 @@ def paint(panel: Panel, cell: Cell) -> None:
     axes = cell.axes(left, bottom, right, _TOP)
 
     finite = floats(panel["values"])
-    low, high = (0, 1) if np.isnan(finite).all() else (np.nanmin(finite), np.nanmax(finite))
+    known = finite[~np.isnan(finite)].tolist() or [0.0]
+    low, high = min(known), max(known)
     if high - low <= 0.01 * abs(high):
         low, high = low - (abs(low) or 100) / 100, high + (abs(high) or 100) / 100
     mesh = axes.pcolormesh(
@@ -88,7 +90,12 @@ def _draw_arrows(axes: Axes, arrows: Floats, *, beside_text: bool) -> None:
     reach = _DIRECTIONS[direction] * (0.22 if beside_text else 0.38)
     tails, shafts = np.column_stack((x, y)) - reach * alone, reach * (1 + alone)
     width = 0.03 if beside_text else 0.07
-    look = {"headwidth": 4.5, "headlength": 4, "headaxislength": 3.6, "minshaft": 0.5}
+    look: dict[str, Any] = {
+        "headwidth": 4.5,
+        "headlength": 4,
+        "headaxislength": 3.6,
+        "minshaft": 0.5,
+    }
     axes.quiver(
         *tails.T, *shafts.T, angles="xy", scale_units="xy", scale=1, units="x", width=width, **look
     )

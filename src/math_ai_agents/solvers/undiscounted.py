@@ -65,12 +65,7 @@ def solve_undiscounted(mdp: MDP, tolerance: float = 1e-6) -> Optimum:
     finite = restrict(mdp, outlook.usable)
     free = _among(outlook.free, outlook)
     merged, origin = _merge(finite, free)
-    # Start by moving on where possible: news of a far prize spreads slowly among resting states.
-    start = head_for(merged, origin >= 0, merged.terminal)
-    if free.states.any():
-        anyhow = head_for(merged, np.ones(len(origin), dtype=bool), merged.terminal)
-        start = np.where(start >= 0, start, anyhow)
-    values, policy, rounds = _optimise(merged, start)
+    values, policy, rounds = _optimise(merged, _first_policy(merged, resting=origin < 0))
     values, error = values[free.label], _error(merged, values, policy)[free.label]
 
     # Inside a free loop, walk to the state whose way out was picked.
@@ -125,6 +120,7 @@ def undiscounted_policy_iteration(mdp: MDP, policy: Ints) -> Iterator[Round]:
     """
     outlook = survey(mdp)
     finite, unbounded = outlook.limit == 0, outlook.limit == np.inf
+    # An enormous penalty keeps improvement away from the choices that risk an infinite loss.
     usable = replace(mdp, reward=np.where(outlook.usable, mdp.reward, -np.finfo(float).max / 4))
     stay = first_choices(mdp, outlook.free.choices)
     seen = set()
@@ -177,6 +173,14 @@ def _merge(mdp: MDP, loops: Loops) -> tuple[MDP, Ints]:
     origin = np.concatenate((np.full_like(resting, -1), kept))[order]
     reward = np.append(mdp.reward, 0.0)[origin]
     return MDP(state[order], origin, transition[order], reward, 1.0), origin
+
+
+def _first_policy(mdp: MDP, resting: Bools) -> Ints:
+    """A policy that ends, and rests only where it must: from rest, improvement spreads slowly."""
+    policy = head_for(mdp, ~resting, mdp.terminal)
+    if resting.any():
+        policy = np.where(policy >= 0, policy, head_for(mdp, np.ones_like(resting), mdp.terminal))
+    return policy
 
 
 def _optimise(mdp: MDP, policy: Ints, enough: Floats | float = 0.0) -> tuple[Floats, Ints, int]:

@@ -20,11 +20,10 @@ MOST_STAGES = 4  # worked line by line
 
 def worked_steps(solved: Solved) -> Iterator[Step]:
     problem, named = solved.problem, solved.problem.named
-    final = {"final value": problem.final_values}
     yield inputs_step(
         named,
         f"The horizon is {counted(problem.horizon, 'step')}.",
-        vectors_table("With no steps left", named.states, final)
+        vectors_table("With no steps left", named.states, {"final value": problem.final_values})
         if problem.final_values.any()
         else "With no steps left, every state is worth 0.",
     )

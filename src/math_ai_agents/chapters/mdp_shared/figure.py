@@ -82,7 +82,7 @@ def history_panel(
         curve(
             place(named, states[n]),
             np.asarray(x)[kept],
-            values[kept, n],
+            [float(f"{value:.8g}") for value in values[kept, n]],  # no axis should magnify noise
             "markers" if len(x) <= 25 else "line",
         )
         for n in picked

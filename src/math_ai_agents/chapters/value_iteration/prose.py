@@ -13,10 +13,13 @@ def interpretation(solved: Solved) -> str:
     plan, unfinished = shared.plan(answer), solved.problem.sweeps and not solved.converged
     infinite = shared.unbounded(answer.named, optimum) if optimum else ""
     if unfinished:
-        sentences = [_accuracy(solved), shared.worth(answer, "so far ")]
+        worth = shared.worth(answer)
+        sentences = [_accuracy(solved), f"By this estimate, {worth[0].lower()}{worth[1:]}"]
         return " ".join([*sentences, f"These values suggest {plan}.", infinite]).strip()
     advice = f"Choose {plan}." if plan else ""
-    sentences = [infinite, advice, shared.worth(answer, "about " * solved.by_sweeps)]
+    size = np.abs(answer.values[np.isfinite(answer.values)]).max(initial=0)
+    hedge = "about " if solved.error_bound > 1e-10 * size else ""
+    sentences = [infinite, advice, shared.worth(answer, hedge)]
     return " ".join(filter(None, [*sentences, _accuracy(solved)]))
 
 
