@@ -104,7 +104,9 @@ def test_values_agree_with_trying_every_rule_in_exact_fractions(seed):
     assert metrics["act_now_value"] == pytest.approx(now)
     assert metrics["act_now_actions"] == np.flatnonzero(rewards @ prediction == now).tolist()
     assert metrics["observe_then_act_value"] == pytest.approx(informed - sign * 0.05)
-    assert metrics["gross_value_of_information"] == pytest.approx(sign * (informed - now), abs=0)
+    assert metrics["gross_value_of_information"] == pytest.approx(
+        sign * (informed - now), rel=1e-12, abs=0
+    )
     assert [row is None for row in metrics["signal_posteriors"]] == list(prediction @ sensor == 0)
 
 

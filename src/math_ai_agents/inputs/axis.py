@@ -29,12 +29,9 @@ class Axis:
     spoilt: bool = False  # the names have a fault, so nothing can be checked against them
 
     def __post_init__(self) -> None:
+        self.noun = self.field.removesuffix("s")
         if self.names is not None:
             self.size, self.sized_by = len(self.names), self.field
-
-    @property
-    def noun(self) -> str:
-        return self.field.removesuffix("s")
 
     @cached_property
     def index(self) -> dict[str, int]:

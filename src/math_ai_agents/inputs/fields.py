@@ -13,7 +13,7 @@ from math_ai_agents.inputs.axis import UNPRINTABLE, Axis, read_names
 from math_ai_agents.inputs.errors import Fault, InputError, Path, path_text, quote
 from math_ai_agents.inputs.limits import MAX_DENSE_CELLS, MAX_FAULTS_OF_A_KIND
 from math_ai_agents.inputs.numbers import to_number
-from math_ai_agents.inputs.probabilities import read_rows
+from math_ai_agents.inputs.probabilities import read_matrix
 from math_ai_agents.inputs.schema import Schema, match_option, resolve
 from math_ai_agents.inputs.tables import Table, flatten
 from math_ai_agents.inputs.validation import is_list
@@ -58,7 +58,7 @@ class Fields:
         self.notes: list[str] = parent.notes if parent else []  # they join the assumptions
         self._properties = resolve(schema, values).get("properties", {})
         self._schema_faults = schema_faults
-        self._as_read: dict[str, Fields | list[Any]] = {}
+        self._as_read: dict[str, Fields | Table | float] = {}
 
     def __contains__(self, key: str) -> bool:
         return key in self.values
@@ -81,7 +81,7 @@ class Fields:
         Gives `stand_in` if the field is absent, is at fault, or rests on axes that are.
         """
         path = (*self.path, key)
-        if any(spoilt[: len(path)] == path for spoilt in self._schema_faults):
+        if self._schema_faults and any(at[: len(path)] == path for at in self._schema_faults):
             return stand_in
         if key not in self._properties or any(axis.spoilt for axis in axes):
             return stand_in
@@ -102,7 +102,7 @@ class Fields:
 
     def number(self, key: str) -> float:
         number = self.read(key, lambda value, _: to_number(value), 0.0)
-        self._as_read[key] = [np.array(number)]
+        self._as_read[key] = number
         return number
 
     def integer(self, key: str) -> int:
@@ -160,23 +160,15 @@ class Fields:
             schema = self._properties[key]
             shorthand = "_sums_to_one" not in schema
             table = flatten(value, path, axes, shorthand=shorthand, gaps=schema["_gaps"])
-            self._as_read[key] = [
-                part
-                for depth, numbers in table.numbers.items()
-                for part in (np.array(depth), *numbers)
-            ]
+            self._as_read[key] = table
             return finish(table)
 
         return self.read(key, read_table, stand_in, *axes)
 
     def probabilities(self, key: str, *axes: Axis) -> Matrix:
         """A matrix whose rows sum to 1. Leading axes are merged into its rows."""
-
-        def finish(table: Table) -> Matrix:
-            return read_rows(table, self.notes, complete=True).matrix()
-
         stand_in: Matrix = np.zeros((1, 1))
-        return self.table(key, axes, finish, stand_in)
+        return self.table(key, axes, lambda table: read_matrix(table, self.notes), stand_in)
 
     def distribution(self, key: str, axis: Axis) -> Floats:
         return np.asarray(dense(self.probabilities(key, axis))[0])
@@ -197,21 +189,25 @@ class Fields:
         """A SHA-256 hash of the inputs. Tables go in as arrays, which is far quicker than text."""
         digest = sha256()
         for key in sorted(self.values):
-            read = self._as_read.get(key)
+            read = self._as_read.get(key, self.values[key])
             digest.update(f"\n{key}:".encode())
             if isinstance(read, Fields):
                 digest.update(read.fingerprint().encode())
-            elif read is None:
-                digest.update(json.dumps(self.values[key], default=_jsonable).encode())
+            elif isinstance(read, Table):
+                for depth, (positions, values) in read.numbers.items():
+                    digest.update(f"{read.shape}{depth},{len(values)}".encode())
+                    digest.update(b"" if read.full else positions.data)
+                    digest.update(values.data)
             else:
-                for array in read:
-                    digest.update(b"%d," % array.size)
-                    digest.update(array)
+                digest.update(_ENCODER.encode(read).encode())
         return digest.hexdigest()
 
 
 def _jsonable(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+
+_ENCODER = json.JSONEncoder(default=_jsonable)
 
 
 def _fill(table: Table) -> Floats:
@@ -225,6 +221,8 @@ def _fill(table: Table) -> Floats:
     if (cells := prod(table.shape)) > MAX_DENSE_CELLS:
         remedy = f"The limit is {MAX_DENSE_CELLS}. Use fewer {table.axes[0].field}."
         raise InputError(Fault(path_text(table.path), f"stands for {cells} numbers", remedy))
+    if table.full:
+        return table.entries[1].reshape(table.shape)
     full = np.full(table.shape, np.nan)
     for depth, (positions, values) in table.numbers.items():
         full.reshape(prod(table.shape[:depth]), -1)[positions] = values[:, None]

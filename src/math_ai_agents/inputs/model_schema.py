@@ -65,7 +65,7 @@ def _fields(
     }
     written_out = schema.record(labels | tables, required)
     outside = {
-        key: label | {"description": f"May stand here instead of at `model.{key}`."}
+        key: label | {"description": f"May stand here instead of at `model.{key}`.", "_alias": True}
         for key, label in labels.items()
     }
     model = schema.with_builtins(description, written_out, variants)

@@ -3,6 +3,7 @@
 import re
 from fractions import Fraction
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
@@ -40,8 +41,10 @@ def _comma_readings(digits: str) -> list[Fraction]:
     return [Fraction(spelling) for spelling in spellings]
 
 
-def to_number(value: object) -> float:
+def to_number(value: Any) -> float:
     """The one finite number that `value` means."""
+    if type(value) in (float, int) and -MAX_MAGNITUDE <= value <= MAX_MAGNITUDE:
+        return float(value)
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
     if isinstance(value, str):

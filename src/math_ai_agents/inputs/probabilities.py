@@ -70,8 +70,6 @@ class Rows:
     def matrix(self) -> Matrix:
         """One row for each id: dense if it is small or mostly full, and otherwise sparse."""
         height = len(self.ids)
-        if len(self.values) == height * self.width:
-            return self.values.reshape(height, self.width)
         if height * self.width > max(_ALWAYS_DENSE, 4 * len(self.values)):
             return self.sparse()
         full = np.zeros((height, self.width))
@@ -84,6 +82,15 @@ class Rows:
         index = np.int32 if len(self.values) < 2**31 else np.int64
         parts = (self.values, self.columns.astype(index), self.starts.astype(index))
         return csr_array(parts, shape=(len(self.ids), self.width))
+
+
+def read_matrix(table: Table, notes: list[str]) -> Matrix:
+    """A table that needs all its rows. One that is full and right is only reshaped."""
+    if table.full and not table.faults:
+        matrix = table.entries[1].reshape(-1, table.axes[-1].size)
+        if matrix.min() >= 0 and np.abs(matrix.sum(axis=1) - 1).max() <= _ROUNDING:
+            return matrix
+    return read_rows(table, notes, complete=True).matrix()
 
 
 def read_rows(table: Table, notes: list[str], *, complete: bool) -> Rows:

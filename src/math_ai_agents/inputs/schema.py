@@ -14,6 +14,12 @@ from math_ai_agents.inputs.numbers import NUMBER_PATTERN
 
 Schema: TypeAlias = dict[str, Any]
 
+BOUNDS = {
+    "minimum": "at least",
+    "maximum": "at most",
+    "exclusiveMinimum": "greater than",
+    "exclusiveMaximum": "less than",
+}
 _NUMBER: Schema = {
     "type": ["number", "string"],
     "pattern": NUMBER_PATTERN,

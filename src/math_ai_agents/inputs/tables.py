@@ -31,6 +31,7 @@ class Table:
     path: Path
     axes: tuple[Axis, ...]
     numbers: dict[int, tuple[Ints, Floats]] = field(default_factory=dict)
+    full: bool = False  # every entry was written out, in order
     faults: list[Fault] = field(default_factory=list)
     spoilt_rows: list[int] = field(default_factory=list)  # their sums would only repeat the fault
 
@@ -78,9 +79,11 @@ def flatten(
         depth = value.ndim
         if (depth == len(axes) or (shorthand and depth < len(axes))) and _fits(table, value.shape):
             table.numbers[depth] = _to_floats(table, depth, value.ravel(), np.arange(value.size))
+            table.full = depth == len(axes)
             return table
-    nodes, positions = [value], np.zeros(1, np.intp)
-    for depth, axis in enumerate(axes):
+    nodes, start = _open_full_levels(table, value)
+    positions = np.arange(len(nodes))
+    for depth, axis in enumerate(axes[start:], start):
         children: list[tuple[list[Any], Ints]] = []
         for kind, members, where in _by_kind(nodes, positions, gaps and depth > 0):
             if kind is list:
@@ -93,9 +96,24 @@ def flatten(
                 _refuse_values(table, depth, members, where, axis)
         nodes, positions = children[0] if len(children) == 1 else _join(children)
     if gaps and shorthand and type(None) in map(type, nodes):
+        table.full = False
         nodes, positions = _keep(nodes, positions, [node is not None for node in nodes])
     table.numbers[len(axes)] = _to_floats(table, len(axes), nodes, positions)
     return table
+
+
+def _open_full_levels(table: Table, value: Any) -> tuple[list[Any], int]:
+    """Go down while every node is a list of the right length. Positions then need no tracking."""
+    nodes = [value]
+    for depth in range(len(table.axes)):
+        if set(map(type, nodes)) != {list}:
+            return nodes, depth
+        size = _settle(table, depth, 0, len(nodes[0]))
+        if not size or set(map(len, nodes)) != {size}:
+            return nodes, depth
+        nodes = list(chain.from_iterable(nodes))
+    table.full = True
+    return nodes, len(table.axes)
 
 
 def _fits(table: Table, shape: tuple[int, ...]) -> bool:
@@ -117,6 +135,9 @@ def _by_kind(
     types = set(map(type, nodes))
     if types in ({list}, {dict}):
         yield types.pop(), nodes, positions
+        return
+    if nodes and types <= {float, int}:
+        yield float, nodes, positions
         return
     nodes = [node.tolist() if isinstance(node, np.ndarray) else node for node in nodes]
     kinds = [

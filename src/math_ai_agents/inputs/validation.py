@@ -12,17 +12,11 @@ import numpy as np
 
 from math_ai_agents.inputs.errors import Fault, Path, path_text, quote, suggest
 from math_ai_agents.inputs.numbers import NotANumberError, to_number
-from math_ai_agents.inputs.schema import Schema, match_option
+from math_ai_agents.inputs.schema import BOUNDS, Schema, match_option
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
 
-_BOUNDS = {
-    "minimum": "at least",
-    "maximum": "at most",
-    "exclusiveMinimum": "greater than",
-    "exclusiveMaximum": "less than",
-}
 _SIZES = {
     "minItems": "at least {} entries",
     "maxItems": "at most {} entries",
@@ -65,11 +59,12 @@ def _for_run_time(node: Any) -> Any:
     if not isinstance(node, dict):
         return node
     if node.get("_bulk"):
-        return {"description": node["description"]}
+        return True
     if "_scalar" in node:
-        kept = {key: node[key] for key in ("description", *_BOUNDS) if key in node}
+        kept = {key: node[key] for key in ("description", *BOUNDS) if key in node}
         return {"type": node["_scalar"], **kept}
-    return {key: _for_run_time(child) for key, child in node.items() if not key.startswith("_")}
+    kept = {key: _for_run_time(child) for key, child in node.items() if not key.startswith("_")}
+    return kept | {"_described": node["properties"]} if "properties" in node else kept
 
 
 def _word(error: "ValidationError") -> Iterator[tuple[Path, Fault]]:
@@ -77,7 +72,7 @@ def _word(error: "ValidationError") -> Iterator[tuple[Path, Fault]]:
     value: Any = error.instance
     schema: Any = error.schema
     rule, wanted = str(error.validator), schema[error.validator]
-    fields = schema.get("properties", {})
+    fields = schema.get("_described", {})
     if rule == "required":
         for key in (key for key in wanted if key not in value):
             remedy = f"Add it. {fields.get(key, {}).get('description', '')}".strip()
@@ -96,8 +91,8 @@ def _word(error: "ValidationError") -> Iterator[tuple[Path, Fault]]:
 def _remedy(rule: str, wanted: Any, value: object) -> str | None:
     if rule == "enum":
         return suggest(value, wanted)
-    if rule in _BOUNDS:
-        return f"Write a number that is {_BOUNDS[rule]} {wanted}."
+    if rule in BOUNDS:
+        return f"Write a number that is {BOUNDS[rule]} {wanted}."
     if rule in _SIZES:
         return f"Give {_SIZES[rule].format(wanted)}."
     if rule != "type":
@@ -125,7 +120,7 @@ def _number_or_none(value: object) -> float | None:
 @cache
 def _validator_class() -> Any:
     """Draft 2020-12, taught our notation: numbers as text, tuples, NumPy types, any letter case."""
-    jsonschema = _import_jsonschema()
+    jsonschema = import_jsonschema()
     standard = jsonschema.Draft202012Validator
 
     def bound(rule: str) -> Callable[..., Iterator["ValidationError"]]:
@@ -146,11 +141,11 @@ def _validator_class() -> Any:
             "integer": lambda _, value: (x := _number_or_none(value)) is not None and x % 1 == 0,
         }
     )
-    keywords = {"enum": enum} | {rule: bound(rule) for rule in _BOUNDS}
+    keywords = {"enum": enum} | {rule: bound(rule) for rule in BOUNDS}
     return jsonschema.validators.extend(standard, keywords, type_checker=types)
 
 
-def _import_jsonschema() -> ModuleType:
+def import_jsonschema() -> ModuleType:
     """Import jsonschema without the 1.5 s that rfc3987-syntax spends on building a parser.
 
     Jupyter installs that package, and jsonschema then imports it to check the "iri" format, which

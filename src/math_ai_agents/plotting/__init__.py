@@ -16,12 +16,12 @@ def figure_svg(report: Mapping[str, Any]) -> str:
     return svg[svg.index("<svg") :]
 
 
-def figure_bytes(report: Mapping[str, Any], file_format: str) -> bytes:
+def figure_bytes(report: Mapping[str, Any], file_format: str, dpi: int = 150) -> bytes:
     """The figure in one of `FORMATS`. Only the report's `figure`, a list of panels, is read."""
     from math_ai_agents.plotting.page import draw
 
     buffer = BytesIO()
-    draw(report["figure"], buffer, file_format)
+    draw(report["figure"], buffer, file_format, dpi)
     return buffer.getvalue()
 
 

@@ -7,11 +7,13 @@ from typing import BinaryIO, Protocol, cast
 
 import matplotlib.style
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 from math_ai_agents.plotting.cell import COLUMN, STYLE, Cell, wrap
 from math_ai_agents.report.panels import Panel
 
 _TITLE_LINE = 0.19  # inches
+_CJK_FONTS = ("Microsoft YaHei", "PingFang SC", "Hiragino Sans GB", "Noto Sans CJK JP")
 
 
 class Painter(Protocol):
@@ -22,12 +24,16 @@ class Painter(Protocol):
     def paint(self, panel: Panel, cell: Cell) -> None: ...
 
 
-def draw(panels: Sequence[Panel], file: BinaryIO, file_format: str) -> None:
+def draw(panels: Sequence[Panel], file: BinaryIO, file_format: str, dpi: int) -> None:
     with matplotlib.style.context(STYLE, after_reset=True), warnings.catch_warnings():
-        if file_format == "svg":  # its text stays text, and the reader's own fonts will draw it
-            warnings.filterwarnings("ignore", "Glyph .* missing")
+        # SVG text stays text, which the reader's own fonts draw. Elsewhere, ours have to.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        if file_format != "svg":
+            installed = {font.name for font in fontManager.ttflist}
+            fallbacks = [name for name in _CJK_FONTS if name in installed]
+            matplotlib.rcParams["font.family"] = ["DejaVu Sans", *fallbacks]
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
-        arrange(panels).savefig(file, format=file_format, dpi=150, metadata=undated)
+        arrange(panels).savefig(file, format=file_format, dpi=dpi, metadata=undated)
 
 
 def arrange(panels: Sequence[Panel]) -> Figure:

@@ -33,8 +33,13 @@ def report_markdown(report: Mapping[str, Any]) -> str:
     return "\n\n".join([title, *map(_section, sections(report)), worked])
 
 
-def steps_markdown(report: Mapping[str, Any]) -> str:
-    return "\n\n".join(_section(each, f"Step {n}. ") for n, each in enumerate(report["steps"], 1))
+def steps_markdown(report: Mapping[str, Any], only: Sequence[int] = ()) -> str:
+    chosen = [(n, each) for n, each in enumerate(report["steps"], 1) if n in only or not only]
+    return "\n\n".join(_section(each, f"Step {n}. ") for n, each in chosen)
+
+
+def blocks_markdown(blocks: Sequence[Block]) -> str:
+    return "\n\n".join(paragraph for block in blocks for paragraph in _paragraphs(block))
 
 
 def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]], align: str = "--:") -> str:
@@ -44,8 +49,7 @@ def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]], align: 
 
 
 def _section(section: Step, prefix: str = "") -> str:
-    paragraphs = [paragraph for block in section["blocks"] for paragraph in _paragraphs(block)]
-    return "\n\n".join([f"**{prefix}{escape(section['title'])}**", *paragraphs])
+    return f"**{prefix}{escape(section['title'])}**\n\n{blocks_markdown(section['blocks'])}"
 
 
 def _paragraphs(block: Block) -> Iterator[str]:

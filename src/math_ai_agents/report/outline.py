@@ -24,14 +24,14 @@ def heading(report: Mapping[str, Any]) -> str:
 
 def sections(report: Mapping[str, Any]) -> list[Step]:
     return [
-        step("Calculated quantities", *_quantities(report)),
+        step("Calculated quantities", *quantities(report)),
         step("Interpretation", report["interpretation"]),
         step("Assumptions", {"bullets": report["assumptions"]}),
         step("Limitations", {"bullets": report["limitations"]}),
     ]
 
 
-def _quantities(report: Mapping[str, Any]) -> list[Block | str]:
+def quantities(report: Mapping[str, Any]) -> list[Block]:
     """Single values first, then the vectors along each axis side by side, then the tables."""
     labels = report["labels"]
     singles: list[tuple[str, str]] = []
@@ -42,17 +42,17 @@ def _quantities(report: Mapping[str, Any]) -> list[Block | str]:
         if value is None:
             continue
         if len(fields) == 1:
-            cells = [_cell(entry) for entry in value[:MOST_ROWS]]
+            cells = [cell_text(entry) for entry in value[:MOST_ROWS]]
             vectors.setdefault(fields[0], {})[name] = cells
         elif len(fields) == 2 and value:
             tables.append(_matrix(name, value, *(_axis(labels, field) for field in fields)))
         elif isinstance(value, list) and value and isinstance(value[0], dict):
-            rows = ([_cell(row.get(key)) for key in value[0]] for row in value[:MOST_ROWS])
+            rows = ([cell_text(row.get(key)) for key in value[0]] for row in value[:MOST_ROWS])
             tables.append(table(name, list(value[0]), rows, cut_short(row=len(value) - MOST_ROWS)))
         else:
-            singles.append((name, _cell(value)))
+            singles.append((name, cell_text(value)))
     return [
-        f"Values are in {labels['units']}." if labels["units"] else "",
+        {"text": f"Values are in {labels['units']}."} if labels["units"] else {},
         {"pairs": singles},
         *(vectors_table("", _axis(labels, field), group) for field, group in vectors.items()),
         *tables,
@@ -70,12 +70,14 @@ def _matrix(name: str, value: Sequence[Any], rows: Axis, columns: Axis) -> Block
     for index, row in enumerate(value[:MOST_ROWS]):
         if isinstance(row, dict):
             row = [row.get(str(columns.item(column)), 0) for column in range(len(shown))]
-        body.append([rows.label(index), *map(_cell, (row or [None] * len(shown))[: len(shown)])])
+        body.append(
+            [rows.label(index), *map(cell_text, (row or [None] * len(shown))[: len(shown)])]
+        )
     note = cut_short(row=len(value) - MOST_ROWS, column=columns.size - MOST_COLUMNS)
     return table(name, [rows.noun, *shown], body, note)
 
 
-def _cell(value: Any, depth: int = 0) -> str:
+def cell_text(value: Any, depth: int = 0) -> str:
     if value is None:
         return "-"
     if isinstance(value, bool):
@@ -87,9 +89,11 @@ def _cell(value: Any, depth: int = 0) -> str:
     if depth > 2:
         return "..."
     if isinstance(value, dict):
-        parts = [f"{key}: {_cell(value[key], depth + 1)}" for key in islice(value, MOST_COLUMNS)]
+        parts = [
+            f"{key}: {cell_text(value[key], depth + 1)}" for key in islice(value, MOST_COLUMNS)
+        ]
     else:
-        parts = [_cell(entry, depth + 1) for entry in value[:MOST_COLUMNS]]
+        parts = [cell_text(entry, depth + 1) for entry in value[:MOST_COLUMNS]]
     if len(value) > MOST_COLUMNS:
         parts.append(f"and {len(value) - MOST_COLUMNS} more")
     return f"({', '.join(parts)})" if depth else ", ".join(parts) or "none"

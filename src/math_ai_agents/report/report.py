@@ -25,25 +25,27 @@ class Report(dict[str, Any]):
 
 def to_json(value: Any) -> Any:
     """Plain values that survive strict JSON: infinities become text, and NaN (undefined) null."""
+    if isinstance(value, dict):
+        return {key: x if type(x) in _SAFE else to_json(x) for key, x in value.items()}
     if isinstance(value, float):
         if isfinite(value):
             return float(value) + 0.0
         return None if isnan(value) else "inf" if value > 0 else "-inf"
-    if isinstance(value, dict):
-        return {key: to_json(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return value if _is_plain(value) else [to_json(item) for item in value]
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, (list, tuple)):
+        return value if _is_plain(value) else list(map(to_json, value))
+    if isinstance(value, (np.ndarray, np.generic)):
         if value.dtype.kind != "f":
             return value.tolist()
-        floats = np.asarray(value, float) + 0.0
-        return floats.tolist() if np.isfinite(floats).all() else to_json(floats.tolist())
+        floats = np.add(value, 0.0, dtype=float)  # which turns -0.0 into 0.0
+        finite = np.count_nonzero(np.isfinite(floats)) == floats.size
+        return floats.tolist() if finite else to_json(floats.tolist())
     return value
 
 
 def _is_plain(items: list[Any] | tuple[Any, ...]) -> bool:
     """Whether this is a list of names or indices, or a list of such lists, such as a policy."""
-    types = set(map(type, items))
-    if types == {list}:
-        types = set(map(type, chain.from_iterable(items)))
-    return type(items) is list and types <= _SAFE
+    if type(items) is not list:
+        return False
+    if items and type(items[0]) is list and set(map(type, items)) == {list}:
+        return _SAFE.issuperset(map(type, chain.from_iterable(items)))
+    return _SAFE.issuperset(map(type, items))

@@ -57,5 +57,7 @@ def vectors_table(caption: str, axis: Axis, vectors: dict[str, Floats | Sequence
 
 def cut_short(**omitted: int) -> str:
     """The note under a block, from how many of each thing it leaves out: `cut_short(row=3)`."""
+    if max(omitted.values()) <= 0:
+        return ""
     parts = [counted(count, f"more {noun}") for noun, count in omitted.items() if count > 0]
-    return f"Cut short: {' and '.join(parts)} not shown." if parts else ""
+    return f"Cut short: {' and '.join(parts)} not shown."

@@ -1,9 +1,11 @@
 """Numbers and lists as a teacher would write them."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from functools import lru_cache
 from math import floor, isfinite, log10
 from typing import SupportsFloat
+
+import numpy as np
 
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.models.arrays import Bools, Floats
@@ -14,7 +16,11 @@ _COUNTED_UNITS = {"seconds", "minutes", "hours", "days", "weeks", "years", "poin
 
 def number(value: SupportsFloat, digits: int = 6) -> str:
     """Six significant digits, and more where fewer would pass for a whole number."""
-    x = float(value) + 0.0  # which turns -0.0 into 0.0
+    return _written(float(value), digits)
+
+
+@lru_cache(maxsize=256)  # a worked solution uses the same few numbers again and again
+def _written(x: float, digits: int) -> str:
     if not isfinite(x) or x == 0:
         return {"inf": "∞", "-inf": "-∞", "nan": "undefined"}.get(str(x), "0")
     if 1e4 <= abs(x) < 1e15:
@@ -42,9 +48,14 @@ def factor(value: SupportsFloat) -> str:
 
 def sum_of_products(weights: Sequence[float] | Floats, values: Sequence[float] | Floats) -> str:
     """`0.4 × 60 + 0.6 × 30`. Only the first few terms are written."""
-    pairs = islice(zip(weights, values, strict=True), MOST_TERMS)
+    pairs = zip(_first_few(weights), _first_few(values), strict=True)
     terms = [f"{number(weight)} × {factor(value)}" for weight, value in pairs]
     return " + ".join(terms) + (" + ..." if len(weights) > MOST_TERMS else "")
+
+
+def _first_few(values: Sequence[float] | Floats) -> Sequence[float]:
+    few = values[:MOST_TERMS]
+    return few.tolist() if isinstance(few, np.ndarray) else few
 
 
 def listing(words: Iterable[str], last: str = "and", count: int | None = None) -> str:

@@ -1,6 +1,7 @@
 """One decision under a belief. `rewards` is action by state throughout."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,7 +24,7 @@ class Decision:
     margin: Floats
     best: Bools
 
-    @property
+    @cached_property
     def value(self) -> Floats:
         return np.asarray(self.values.max(axis=-1))
 

@@ -1,6 +1,7 @@
 """Chapter 8's numbers, with the user's sign."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -60,25 +61,25 @@ class Solved:
     perfect: float
     uninformative: bool
 
-    @property
+    @cached_property
     def values_now(self) -> Floats:
         return self.problem.scale.sign * self.appraisal.now.values
 
-    @property
+    @cached_property
     def act_now(self) -> float:
         return self.problem.scale.sign * float(self.appraisal.now.value)
 
-    @property
+    @cached_property
     def before_cost(self) -> float:
         return self.problem.scale.sign * self.appraisal.informed
 
-    @property
+    @cached_property
     def after_cost(self) -> float:
         if not self.appraisal.net:
             return self.act_now
         return self.before_cost - self.problem.scale.sign * self.problem.cost
 
-    @property
+    @cached_property
     def possible(self) -> list[int]:
         """The signals that can occur."""
         return list(self.appraisal.probabilities.nonzero()[0].tolist())
@@ -90,9 +91,9 @@ class Solved:
         return np.asarray(self.problem.scale.sign * self.appraisal.after.values[signal])
 
     def value_after(self, signal: int) -> float:
-        return self.problem.scale.sign * float(self.appraisal.after.values[signal].max())
+        return self.problem.scale.sign * float(self.appraisal.after.value[signal])
 
-    @property
+    @cached_property
     def posteriors_are_keyed(self) -> bool:
         """Whether the posteriors are so many and so sparse that only nonzero ones are listed."""
         rows, columns = self.appraisal.posteriors.shape
@@ -123,7 +124,9 @@ def metrics(solved: Solved) -> dict[str, Any]:
     best = appraisal.now.best if seen is None else appraisal.after.best[seen]
     reason = "signal says nothing" if solved.uninformative else "decision never changes"
 
-    def if_possible(rows: list[Any]) -> list[Any]:
+    def if_possible(rows: Floats | list[Any]) -> Floats | list[Any]:
+        if len(solved.possible) == len(rows):
+            return rows
         return [row if occurs else None for row, occurs in zip(rows, possible, strict=True)]
 
     return {
@@ -146,13 +149,13 @@ def metrics(solved: Solved) -> dict[str, Any]:
         "signal_probabilities": appraisal.probabilities,
         "signal_best_actions": problem.actions.chosen(appraisal.after.best & possible[:, None]),
         "signal_posteriors": if_possible(_posteriors(solved)),
-        "signal_action_values": if_possible(list(problem.scale.sign * appraisal.after.values)),
+        "signal_action_values": if_possible(problem.scale.sign * appraisal.after.values),
     }
 
 
-def _posteriors(solved: Solved) -> list[Any]:
+def _posteriors(solved: Solved) -> Floats | list[Any]:
     matrix, states = solved.appraisal.posteriors, solved.problem.states
     if isinstance(matrix, np.ndarray) or not solved.posteriors_are_keyed:
-        return list(dense(matrix))
+        return dense(matrix)
     keys, values = [str(states.item(s)) for s in matrix.indices], matrix.data.tolist()
     return [dict(zip(keys[a:b], values[a:b], strict=True)) for a, b in pairwise(matrix.indptr)]
