@@ -32,6 +32,14 @@ def _written(x: float, digits: int) -> str:
     return text
 
 
+def bound_text(bound: float) -> str:
+    """Two digits, rounded up, so that what is written is still a bound."""
+    text = f"{bound:.2g}"
+    if float(text) < bound * (1 - 1e-12):
+        text = f"{float(text) + 10.0 ** (floor(log10(bound)) - 1):.2g}"
+    return number(float(text))
+
+
 def amount(value: SupportsFloat, units: str) -> str:
     """A number with its units, if there are any."""
     text = number(value)

@@ -7,6 +7,7 @@ from math_ai_agents.inputs.named import Named
 from math_ai_agents.models.arrays import Bools
 from math_ai_agents.models.mdp import MDP
 from math_ai_agents.report.wording import MOST_TERMS, amount, counted, listing, marked, number
+from math_ai_agents.report.wording import bound_text as bound_text
 from math_ai_agents.solvers.optimum import MOST_EXACT_TRANSITIONS
 from math_ai_agents.solvers.undiscounted import Optimum
 
@@ -34,14 +35,6 @@ def places(named: Named[MDP], marks: Bools) -> str:
         return place(named, states[0])
     text = marked(named.states, marks, "and")
     return f"states {text}" if named.states.label(states[0]).isdecimal() else text
-
-
-def bound_text(bound: float) -> str:
-    """Two digits, rounded up, so that what is written is still a bound."""
-    text = f"{bound:.2g}"
-    if float(text) < bound * (1 - 1e-12):
-        text = f"{float(text) + 10.0 ** (np.floor(np.log10(bound)) - 1):.2g}"
-    return number(float(text))
 
 
 def plan(answer: Answer) -> str:
