@@ -146,7 +146,7 @@ class Backup:
             bends, crossings = corners[:, 1] / corners[:, 0], -step[:, :, 0] / step[:, :, 1]
             for action, odds in enumerate(crossings):
                 odds = np.sort(odds[(odds > 1e-100) & (odds < 1e100)])
-                self._make_room(3 * len(odds) * len(crossings))
+                self.budget.check(len(odds) * len(observations) * (5 + 2 * len(crossings)))
                 edges = np.concatenate((odds[:1] / 4, odds, odds[-1:] * 4 if len(odds) else (1, 1)))
                 between = np.sqrt(edges[1:] * edges[:-1])[:, None, None]
                 updated = self._steps[action, :, 0] + self._steps[action, :, 1] * between

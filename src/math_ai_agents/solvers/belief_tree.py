@@ -8,11 +8,14 @@ states, so it reaches short horizons of models whose alpha vectors are out of re
 
 import numpy as np
 
-from math_ai_agents.models.arrays import Floats, dense
+from math_ai_agents.models.arrays import Floats, column, dense
 from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.alpha_vectors import ValueFunction, action_values
+from math_ai_agents.solvers.belief import update
 from math_ai_agents.solvers.budget import Budget
 from math_ai_agents.solvers.pruning import blocks
+
+DEEPEST = 25
 
 
 def search_tree(
@@ -40,11 +43,28 @@ def search_tree(
     return values
 
 
-def tree_cost(pomdp: POMDP, depth: int, leaves: ValueFunction) -> float:
-    """Roughly, the most numbers that a search handles: about 10⁸ take a second."""
-    if depth > 25:
+def tree_cost(
+    pomdp: POMDP, depth: int, leaves: ValueFunction, belief: Floats | None = None
+) -> float:
+    """Roughly how many numbers a search handles; 10⁸ take about a second.
+
+    From a given belief, the branching is counted along one likely path (after Knuth, 1975).
+    """
+    if depth > DEEPEST:
         return np.inf
-    nodes = float(pomdp.n_actions * pomdp.n_observations) ** depth
+    nodes = 1.0
+    for _ in range(depth - 1):
+        if belief is None:
+            nodes *= pomdp.n_actions * pomdp.n_observations
+            continue
+        predicted = [belief @ transition for transition in pomdp.transition]
+        chances = np.array([p @ seen for p, seen in zip(predicted, pomdp.observation, strict=True)])
+        branches = np.count_nonzero(chances, axis=1)
+        nodes *= float(branches.sum())
+        action = branches.argmax()
+        likelihood = column(pomdp.observation[action], int(chances[action].argmax()))
+        belief = update(predicted[action], likelihood)[0]
     per_leaf = pomdp.n_states + len(leaves) * (1 + pomdp.n_states / 30)
     # Each sequence of actions also pays for a few NumPy calls.
-    return nodes * per_leaf + 3e3 * float(pomdp.n_actions) ** depth
+    calls = 1e3 * float(pomdp.n_actions) ** depth
+    return nodes * pomdp.n_actions * pomdp.n_observations * per_leaf + calls

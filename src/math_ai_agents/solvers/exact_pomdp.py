@@ -125,8 +125,10 @@ def _while_settled(
     rise = new.vectors[stand_in] - old.vectors
     while (loss := loss + pomdp.discount * float(rise.max() - rise.min())) <= allowed:
         backup.budget.check()
-        future = discounted_future(pomdp, new.actions, successors, new.vectors)
-        vectors = pomdp.reward[new.actions] + future
+        vectors = new.vectors
+        if rise.any():
+            future = discounted_future(pomdp, new.actions, successors, vectors)
+            vectors = pomdp.reward[new.actions] + future
         rise, bound = vectors - new.vectors, pomdp.discount * new.error_bound + loss
         new = ValueFunction(vectors, new.actions, successors, new.witnesses, bound)
         yield new

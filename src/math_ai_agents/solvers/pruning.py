@@ -56,8 +56,7 @@ def prune(
     if not len(matter):
         return Pruned(np.zeros(1, np.intp), np.full((1, n_states), 1 / n_states), 0.0)
     scale = (value_scale(vectors) if scale is None else scale)[matter]
-    budget.check(3 * len(matter) * min(len(matter), 500))
-    trials = np.eye(min(len(matter), 500), len(matter))
+    trials = np.eye(min(len(matter), 1 + BLOCK // len(matter)), len(matter))
     if hints is not None:
         trials = np.concatenate((hints[:, matter] * (scale / scale.max()), trials))
 

@@ -13,6 +13,7 @@ from math_ai_agents.inputs.named import Named
 from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.alpha_vectors import live_states
+from math_ai_agents.solvers.belief_tree import DEEPEST
 
 SCHEMA = schema.record(
     {
@@ -79,8 +80,8 @@ def read(fields: Fields) -> Problem:
     horizon, tolerance = fields.integer("horizon") or None, fields.number("tolerance") or None
     search = fields.choice("search")
     limits = fields.number("time_limit"), fields.number("memory_limit")
-    if search == "tree" and "horizon" not in fields:
-        fields.refuse("search", 'is "tree", which needs a horizon', 'Add "horizon".')
+    if search == "tree" and ("horizon" not in fields or (horizon or 0) > DEEPEST):
+        fields.refuse("search", 'is "tree"', f'A tree needs a "horizon" of at most {DEEPEST}.')
     named = read_pomdp_model(fields)
     if horizon and tolerance:
         fields.notes.append("The tolerance plays no part, because a horizon is given.")

@@ -5,7 +5,7 @@ from math import isfinite
 from math_ai_agents.chapters.conditional_plans import plans as words
 from math_ai_agents.chapters.conditional_plans.metrics import keeps_earlier_plans
 from math_ai_agents.chapters.conditional_plans.solution import Solved
-from math_ai_agents.report.wording import MOST_TERMS, amount, counted, marked, number
+from math_ai_agents.report.wording import MOST_TERMS, amount, bound_text, counted, marked, number
 from math_ai_agents.solvers.alpha_vectors import NO_PLAN, ValueFunction
 
 _CHAPTER_12 = (
@@ -14,8 +14,11 @@ _CHAPTER_12 = (
 
 
 def interpretation(solved: Solved) -> str:
+    problem = solved.problem
     sentences = [_cut_short(solved), "" if solved.unknown else _verdict(solved)]
-    if plans := solved.plans:
+    if not problem.belief[problem.live].any():
+        sentences.append("At this belief the process has already ended.")
+    elif plans := solved.plans:
         sentences += [_if_it_repeats(solved, plans), _coverage(solved, plans)]
     elif not solved.stopped:
         sentences.append("This comes from searching the belief tree, for this one belief only.")
@@ -51,11 +54,11 @@ def _verdict(solved: Solved) -> str:
     if solved.stopped and not solved.horizon:
         return (
             f"The best way found so far starts with {action}, for an {total} of {value}. "
-            f"The optimum may be better by up to {number(solved.error_bound, 2)}."
+            f"The optimum may be better by up to {bound_text(solved.error_bound)}."
         )
     span = f"With {counted(solved.horizon, 'step')} left" if solved.horizon else "With no deadline"
     within = (
-        "" if solved.exact or solved.stopped else f", to within {number(solved.error_bound, 2)}"
+        "" if solved.exact or solved.stopped else f", to within {bound_text(solved.error_bound)}"
     )
     return f"{span}, start with {action}. The {total} is {value}{within}."
 
@@ -130,7 +133,7 @@ def limitations(solved: Solved) -> list[str]:
         found.append(f"The number of plans can explode as the horizon grows. {_CHAPTER_12}")
     if not solved.stopped and not solved.exact:
         found.append(
-            f"The values are proven to within {number(solved.error_bound, 2)}. Plans that gain "
+            f"The values are proven to within {bound_text(solved.error_bound)}. Plans that gain "
             "less may be missing, and first actions that close are reported as tied."
         )
     if not problem.horizon and problem.pomdp.discount == 1 and solved.best.sum() > 1:
@@ -146,11 +149,9 @@ def limitations(solved: Solved) -> list[str]:
 def _unfinished(solved: Solved) -> str:
     bound = solved.error_bound
     if solved.problem.horizon:
-        gap = (
-            f"The value at horizon {solved.problem.horizon} may differ by up to {number(bound, 2)}."
-        )
+        gap = f"The value at horizon {solved.problem.horizon} may differ by up to {bound_text(bound)}."
     elif isfinite(bound):
-        gap = f"The value can be had, but the optimum may be better by up to {number(bound, 2)}."
+        gap = f"The value can be had, but the optimum may be better by up to {bound_text(bound)}."
     else:
         gap = "Nothing is proven about the optimum, which may not even be finite."
     remedy = {

@@ -25,8 +25,9 @@ from math_ai_agents.solvers.pruning import value_scale
 
 # "auto" gives way to a tree this cheap once one backup has taken this many blocks of work, about a
 # second's worth. Counting work instead of seconds gives the same report on every machine.
-SMALL_TREE = 3e8
-LABORIOUS = 3000
+SMALL_TREE, LABORIOUS = 3e8, 3000
+# A larger tree is left just enough time, at this many numbers a second.
+TREE_SPEED = 1e8
 # Every plan is listed if there are no more than this, at a horizon no longer than this.
 MOST_LISTED, LONGEST_LISTED = 128, 4
 
@@ -102,7 +103,8 @@ class Solved:
     @property
     def exact(self) -> bool:
         """Whether the error bound is no more than rounding."""
-        return not self.stopped and self.error_bound <= 1e-12 * max(self._size, abs(self.value))
+        typical = value_scale(self.run.plans.vectors[:, self.problem.live]).min()
+        return not self.stopped and self.error_bound <= 1e-12 * max(typical, abs(self.value))
 
     @cached_property
     def census(self) -> Census | None:
@@ -154,34 +156,21 @@ def _for_ever(problem: Problem, budget: Budget, status: Status) -> Solved:
 
 
 def _to_horizon(problem: Problem, horizon: int, budget: Budget, status: Status) -> Solved:
-    pomdp, work, patience = problem.pomdp, 0, np.inf
-
-    def watch(finished: int, plans: ValueFunction) -> None:
-        nonlocal work, patience
-        status.text = f"Horizon {finished} of {horizon} done, plans: {len(plans)}"
-        tree_is_small = tree_cost(pomdp, horizon - finished, plans) <= SMALL_TREE
-        work, patience = 0, LABORIOUS if problem.search == "auto" and tree_is_small else np.inf
-
-    def heartbeat() -> None:
-        nonlocal work
-        status.tick()
-        work += 1
-        if work > patience:
-            raise LimitReached("time")
-
+    pomdp = problem.pomdp
     if problem.search == "tree":
-        run = Solution([no_steps_left(pomdp)], "time")
+        run = Solution([no_steps_left(pomdp)])
     else:
-        # The tree needs a share of the time to have a chance.
-        share = 0.8 if problem.search == "auto" else 1.0
-        allowance = replace(budget, seconds=share * budget.seconds, heartbeat=heartbeat)
-        run = solve_to_horizon(pomdp, horizon, allowance, watch)
+        referee = _Referee(problem, horizon, budget, status)
+        run = solve_to_horizon(
+            pomdp, horizon, replace(budget, heartbeat=referee.tick), referee.watch
+        )
 
     stopped, depth = run.stopped, horizon - run.backups
-    within_reach = tree_cost(pomdp, depth, run.plans) <= max(SMALL_TREE, 1e8 * budget.seconds_left)
-    if problem.search == "tree" and depth > 25:
-        raise InputError(Fault("horizon", "is too long for a tree", 'Set "search" to "auto".'))
-    if depth and stopped != "interrupt" and _wants_tree(problem.search, within_reach):
+    wanted = problem.search == "tree"
+    if problem.search == "auto" and depth and stopped != "interrupt":
+        cost = tree_cost(pomdp, depth, run.plans, problem.belief)
+        wanted = cost <= max(SMALL_TREE, TREE_SPEED * budget.seconds)
+    if wanted:
         status.text = f"Searching the belief tree, {depth} steps deep"
         try:
             q = search_tree(pomdp, problem.belief[None], depth, run.plans, budget)[0]
@@ -197,8 +186,29 @@ def _to_horizon(problem: Problem, horizon: int, budget: Budget, status: Status) 
     return Solved(problem, run, run.backups, q, stopped=stopped if depth else None)
 
 
-def _wants_tree(search: str, within_reach: bool) -> bool:
-    return search == "tree" or (search == "auto" and within_reach)
+class _Referee:
+    """Shows how the backups are going, and calls them off if the tree is the better bet."""
+
+    def __init__(self, problem: Problem, horizon: int, budget: Budget, status: Status) -> None:
+        self.problem, self.horizon, self.budget, self.status = problem, horizon, budget, status
+        self.watch(0, no_steps_left(problem.pomdp))
+
+    def watch(self, finished: int, plans: ValueFunction) -> None:
+        self.status.text = f"Horizon {finished} of {self.horizon} done, plans: {len(plans)}"
+        self.work, self.seconds_for_tree = 0, 0.0
+        self.depth, self.plans = self.horizon - finished, plans
+
+    def tick(self) -> None:
+        self.status.tick()
+        self.work += 1
+        if self.work == LABORIOUS and self.problem.search == "auto":
+            cost = tree_cost(self.problem.pomdp, self.depth, self.plans, self.problem.belief)
+            if cost <= SMALL_TREE:
+                raise LimitReached("time")
+            if cost <= TREE_SPEED * self.budget.seconds_left:
+                self.seconds_for_tree = min(2 * cost / TREE_SPEED, self.budget.seconds_left)
+        if self.budget.seconds_left < self.seconds_for_tree:
+            raise LimitReached("time")
 
 
 def _first_step(problem: Problem, future: ValueFunction) -> Floats:

@@ -20,7 +20,15 @@ from math_ai_agents.report.steps import (
     vectors_table,
     working,
 )
-from math_ai_agents.report.wording import amount, counted, factor, marked, number, sum_of_products
+from math_ai_agents.report.wording import (
+    amount,
+    bound_text,
+    counted,
+    factor,
+    marked,
+    number,
+    sum_of_products,
+)
 from math_ai_agents.solvers.alpha_vectors import ValueFunction
 
 _FIRST_HORIZONS = 3
@@ -155,7 +163,7 @@ def _progress(solved: Solved) -> Step:
             str(n),
             str(len(history[n])),
             problem.named.scale.sign * history[n].value(problem.belief),
-            number(history[n].error_bound, 2),
+            bound_text(history[n].error_bound),
         ]
         for n in shown
     )
