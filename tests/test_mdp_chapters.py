@@ -207,6 +207,11 @@ def test_sweeps_that_settle_on_the_wrong_values_are_not_believed():
     assert (solved["values"], solved["policy"][0]) == ([0, -2, 0], ["wait"])
 
 
+def test_slow_sweeps_are_not_blamed_on_a_free_loop():
+    report = analyze(5, {"model": three_state(leave=1e-9)})
+    assert "2000 sweeps did not reach the tolerance" in " ".join(report["limitations"])
+
+
 def test_the_requested_sweeps_are_made():
     report = analyze(5, {"model": one_state([1], 0.9), "sweeps": 3})
     found = report["metrics"]

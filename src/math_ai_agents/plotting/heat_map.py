@@ -57,6 +57,9 @@ def paint(panel: Panel, cell: Cell) -> None:
     written = _write(axes, panel, across)
     if panel["arrows"] is not None:
         _draw_arrows(axes, np.array(panel["arrows"]), beside_text=written)
+        if not written:  # a square with nowhere to go is an exit
+            y, x = np.nonzero((np.array(panel["arrows"]) == 0) & ~np.isnan(finite))
+            axes.plot(x, y, "o", color=INK, markerfacecolor="none", markersize=40 * across)
 
     key_height = min(tall, max(1.5, up * len(names)))
     key = cell.axes(cell.width - right + 0.12, _BOTTOM + tall - key_height, right - 0.24, _TOP)

@@ -1,7 +1,7 @@
 """Panels that show an MDP's values and policy."""
 
 from collections.abc import Sequence
-from math import ceil
+from math import ceil, floor, log10
 
 import numpy as np
 
@@ -54,12 +54,16 @@ def _grid_panel(answer: Answer, grid: Grid, title: str) -> Panel:
     values = np.where(state < 0, np.nan, answer.values[state])
     exits = mdp.action[mdp.first_choice[state.clip(0)]] == EXIT
     marks = np.where(symbols == START, "start", np.where(exits, "exit", symbols))
+    largest = np.abs(values[np.isfinite(values)]).max(initial=0) or 1
+    decimals = min(3 - floor(log10(largest)), 200)
     texts = [
         [
             "" if mark == WALL else f"{'' if mark == '.' else mark}\n{number(value, 3)}"
             for mark, value in zip(*row, strict=True)
         ]
-        for row in zip(np.where(state < 0, WALL, marks).tolist(), values, strict=True)
+        for row in zip(
+            np.where(state < 0, WALL, marks).tolist(), values.round(decimals), strict=True
+        )
     ]
     return heat_map(
         title,

@@ -18,7 +18,7 @@ def interpretation(solved: Solved) -> str:
         return " ".join([*sentences, f"These values suggest {plan}.", infinite]).strip()
     advice = f"Choose {plan}." if plan else ""
     size = np.abs(answer.values[np.isfinite(answer.values)]).max(initial=0)
-    hedge = "about " if solved.error_bound > 1e-10 * size else ""
+    hedge = "about " if solved.error_bound > min(1e-10 * size, 1e-3) else ""
     sentences = [infinite, advice, shared.worth(answer, hedge)]
     return " ".join(filter(None, [*sentences, _accuracy(solved)]))
 
@@ -43,8 +43,9 @@ def why_not_sweeps(solved: Solved) -> str:
     sweeps, mdp = solved.sweeps, solved.problem.named.model
     if np.isinf(solved.answer.values).any():
         return "The sweeps can never converge, because some values are unbounded."
-    stalled = sweeps.changes[-1] <= 1e-9 * sweeps.bounds[-1]
-    if mdp.discount == 1 and stalled and sweeps.bounds[-1] > 2 * solved.error_bound:
+    size = np.abs(sweeps.last).max()
+    stalled = sweeps.changes[-1] <= 1e-13 * size
+    if mdp.discount == 1 and stalled and sweeps.bounds[-1] > 2 * solved.error_bound + 1e-6 * size:
         return (
             f"The sweeps have come to rest {number(sweeps.bounds[-1], 3)} away from the optimum. "
             "With discount 1 that can happen: sweep k plans for k steps, so it can wait in a free "
