@@ -55,6 +55,8 @@ def test_each_strategy_secures_the_value_against_every_reply(seed, chance, monke
     if seed % 2:
         # A good first guess would hide mistakes in the improvement step.
         monkeypatch.setattr(games, "_first_guess", lambda game: games._greedy(game, -game.payoff))
+    if seed % 4 < 2:
+        monkeypatch.setattr(games, "MOST_PRECISE_TURNS", 0)
     solution = solve_game(game)
     picks = (solution.strategy - game.moves.first_choice[:-1]).tolist()
     n = game.n_positions
@@ -103,6 +105,16 @@ def test_a_tiny_chance_that_can_be_retried_beats_a_sure_half(scale):
     solution = solve_game(game)
     assert solution.values[0] == pytest.approx(scale, rel=1e-12)
     assert solution.strategy[0] == 1
+
+
+def test_three_rare_events_in_a_row_are_worth_waiting_for():
+    # The way to the win is 0, 6, 1, 7, 2, 10. Each failure leads back to 0, by way of 8.
+    onward = [{8: 1 - 1e-9, target: 1e-9} for target in (6, 7, 10)]
+    own = [[{11: 1}, move] for move in onward]
+    moves = [*own, [], [], [], [{1: 1}], [{2: 1}], [{0: 1}], [], [], []]
+    solution = solve_game(build(moves, [0] * 10 + [1, 0.5]))
+    assert solution.values[0] == pytest.approx(1, abs=1e-13)
+    assert solution.strategy[:3].tolist() == [1, 3, 5]
 
 
 @pytest.mark.parametrize("squares", range(3, 12))

@@ -24,8 +24,8 @@ MOVES = schema.bulk(
     {"type": "object", "additionalProperties": {"type": "object", "additionalProperties": _OFFER}},
     "moves[player][state] is what the player may do there: a list of next positions, or an object "
     'of named moves. A move with a random outcome gives chances instead: {"bet": {"won": 0.4, '
-    f'"lost": 0.6}}}}. Under "{BOTH}", write the moves that either player may make. The turn passes '
-    "after every move.",
+    f'"lost": 0.6}}}}. Under "{BOTH}", write the moves that either player may make. The turn '
+    "passes after every move.",
     "moves, by player and state",
 ) | {"_axes": ("movers", "states", "moves", "states"), "_sums_to_one": True}
 
@@ -38,24 +38,27 @@ class Moves:
 
 def read_moves(value: Any, path: Path, players: Axis, states: Axis, notes: list[str]) -> Moves:
     faults: list[Fault] = []
-    turns, names, outcomes, paths = [], [], [], []
+    turns: list[int] = []
+    names: list[Any] = []  # a move in a list has its index for a name
+    outcomes: list[Any] = []
+    paths: list[Path] = []
     for turn, offer, where in _offers(value, path, players, states, faults):
-        for key, outcome in offer.items() if isinstance(offer, dict) else enumerate(offer):
-            turns.append(turn)
-            names.append(key)
-            outcomes.append(outcome)
-            paths.append(where)
+        names.extend(offer if isinstance(offer, dict) else range(len(offer)))
+        outcomes.extend(offer.values() if isinstance(offer, dict) else offer)
+        turns += [turn] * len(offer)
+        paths += [where] * len(offer)
 
-    is_chance = np.array([isinstance(one, dict) or is_list(one) for one in outcomes], dtype=bool)
-    sure, chance = np.flatnonzero(~is_chance).tolist(), np.flatnonzero(is_chance).tolist()
-    targets = []
-    for move in sure:
-        try:
-            targets.append(_target(outcomes[move], (*paths[move], names[move]), states))
-        except InputError as error:
-            faults += error.faults
-            if len(faults) > 2 * MAX_FAULTS_OF_A_KIND:
-                break
+    # Most outcomes are the name of a position. The others get a closer look.
+    targets = [states.index.get(one, -1) if type(one) is str else -1 for one in outcomes]
+    chance = []
+    for move in np.flatnonzero(np.array(targets) < 0).tolist():
+        if isinstance(outcomes[move], dict) or is_list(outcomes[move]):
+            chance.append(move)
+        elif len(faults) < 2 * MAX_FAULTS_OF_A_KIND:
+            try:
+                targets[move] = _target(outcomes[move], (*paths[move], names[move]), states)
+            except InputError as error:
+                faults += error.faults
     random = [(outcomes[move], (*paths[move], names[move])) for move in chance]
     chances = _chances(random, states, notes, faults)
     for move, name in enumerate(names):
@@ -67,12 +70,14 @@ def read_moves(value: Any, path: Path, players: Axis, states: Axis, notes: list[
     if faults:
         raise InputError(*list(dict.fromkeys(faults))[: 2 * MAX_FAULTS_OF_A_KIND])
 
-    for move, target in zip(sure, targets, strict=True):
-        if isinstance(names[move], int):
-            names[move] = f"to {states.label(target)}"
-    labels = [f"move {name + 1}" if isinstance(name, int) else name for name in names]
+    towards = [f"to {position}" for position in states.index]
+    labels = [
+        name if isinstance(name, str) else towards[target] if target >= 0 else f"move {name + 1}"
+        for name, target in zip(names, targets, strict=True)
+    ]
+    sure = np.flatnonzero(np.array(targets) >= 0).tolist()
     certain = csr_array(
-        (np.ones(len(sure)), np.array(targets, np.intp), np.arange(len(sure) + 1)),
+        (np.ones(len(sure)), np.array(targets, np.intp)[sure], np.arange(len(sure) + 1)),
         shape=(len(sure), states.size),
     )
     order = np.argsort(np.array(turns, np.intp), kind="stable")
@@ -121,7 +126,7 @@ def _offers(
 
 
 def _target(outcome: Any, path: Path, states: Axis) -> int:
-    if path[-1] in states.index and not (isinstance(outcome, str) and outcome in states.index):
+    if path[-1] in states.index and not isinstance(outcome, str):
         # {"won": 1} would otherwise pass for a move named "won" that leads to position 1.
         found = f"found {quote(outcome)} where a position should be"
         remedy = 'Chances go inside a move: {"move": {"position": 0.5, "another": 0.5}}.'

@@ -87,10 +87,11 @@ def distribution_after(chain: Chain, belief: Floats, steps: int) -> Floats:
     stepping = steps * (chain.transition.size + STEP_OVERHEAD)
     squaring = steps.bit_length() * (len(belief) ** 3 / DENSE_SPEEDUP + 10 * STEP_OVERHEAD)
     if min(stepping, squaring) > MOST_WORK / 20:
-        budget = squaring / 10 if squaring < min(stepping, MOST_WORK) else MOST_WORK
+        # Unless stepping is the way to go, it gets only a short try.
+        budget = stepping if stepping <= min(squaring, MOST_WORK) else min(squaring, MOST_WORK) / 5
         if (settled := _once_settled(chain, belief, steps, budget)) is not None:
             return settled
-        if squaring > MOST_WORK:
+        if squaring > 2 * MOST_WORK:
             raise OutOfReachError("the chain is too large to square, and too slow to settle")
     if stepping <= squaring:
         return next(islice(distributions(chain.transition, belief), steps, None))
@@ -121,7 +122,7 @@ def _once_settled(chain: Chain, belief: Floats, steps: int, budget: float) -> Fl
         origin = first_phase + (phase - (steps_later % period)[label]) % period[label]
         return np.asarray(mass[origin] * period[label] * chain.stationary)
 
-    affordable = int(budget / (chain.transition.size + STEP_OVERHEAD))
+    affordable = 1 + int(budget / (chain.transition.size + STEP_OVERHEAD))
     for step, now in enumerate(islice(distributions(chain.transition, belief), affordable + 1)):
         if step == steps:
             return now

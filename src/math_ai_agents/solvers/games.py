@@ -18,16 +18,16 @@ from math_ai_agents.models.arrays import Bools, Floats, Ints
 from math_ai_agents.models.game import MAXIMIZER, MINIMIZER, Game
 from math_ai_agents.solvers.bellman import (
     NO_CHOICE,
-    TIE_TOLERANCE,
     best_values,
     greedy_policy,
     q_values,
 )
-from math_ai_agents.solvers.chain_iteration import ACCURACY
 from math_ai_agents.solvers.chains import Chain
-from math_ai_agents.solvers.evaluation import policy_chain
 from math_ai_agents.solvers.forcing import NEVER, force
-from math_ai_agents.solvers.reachability import state_graph, steps_to
+from math_ai_agents.solvers.game_worth import Worth, precise_worth, worth
+from math_ai_agents.solvers.reachability import can_reach, chosen, state_graph, steps_to
+
+MOST_PRECISE_TURNS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,23 +79,26 @@ def solve_game(game: Game) -> GameSolution:
     if game.has_chance:
         strategy, lower, upper = _solve_with_chance(game)
         values, error_bound = lower.values, np.abs(upper.values - lower.values).max()
-        error_bound += lower.rounding.max()
-        best_moves = _keeps_value(game, lower)
+        error_bound += lower.error
+        to_beat = best_values(game.moves, lower.gain - lower.margin)[game.moves.state]
+        best_moves = lower.gain + lower.margin >= to_beat
     else:
         strategy, values = _solve_without_chance(game)
         error_bound = 0.0
         best_moves = q_values(game.moves, values) == values[game.moves.state]
 
-    # Where nobody is ahead, any best move is safe, so take one that leads towards an ending.
+    # Where nobody is ahead, any best move is safe, so leave a circle for an ending if one allows.
     level = values == 0
-    goals = [np.flatnonzero(game.finished | ~level)]
+    if level.any():
+        level &= ~can_reach(game.moves, chosen(game.moves, strategy), game.finished)
+    goals = [np.flatnonzero(~level)]
     ending = force(game, level, goals, best_moves).move if level.any() else strategy
     strategy = np.where(level & (ending != NO_CHOICE), ending, strategy)
     return GameSolution(values, strategy, best_moves, float(error_bound))
 
 
 def endings(game: Game, chain: Chain) -> Floats:
-    """Turn by ending: the chance that play (see `play`) ends in each way.
+    """Turn by ending: the chance that play (see `game_worth.play`) ends in each way.
 
     The columns are: the maximizer wins, the minimizer wins, a drawn ending, and endless play.
     """
@@ -111,9 +114,9 @@ def reachable(game: Game, starts: list[int]) -> Bools:
     return np.isfinite(steps_to(graph.T.tocsr(), is_start))
 
 
-def play(game: Game, strategy: Ints) -> Chain:
-    """The Markov chain of turns when both players follow `strategy`."""
-    return Chain(policy_chain(game.moves, strategy)[0])
+def is_small(game: Game) -> bool:
+    """Whether strategy iteration can afford to compare moves far beyond floating point."""
+    return len(game.moves.active) <= MOST_PRECISE_TURNS and game.moves.transition.nnz <= 2000
 
 
 def _solve_without_chance(game: Game) -> tuple[Ints, Floats]:
@@ -131,23 +134,16 @@ def _solve_without_chance(game: Game) -> tuple[Ints, Floats]:
     return np.where(strategy == NO_CHOICE, _greedy(game, values), strategy), values
 
 
-@dataclass(frozen=True, eq=False)
-class _Worth:
-    """The values of a strategy, and how far rounding may have moved each."""
-
-    values: Floats
-    rounding: Floats
-
-
-def _solve_with_chance(game: Game) -> tuple[Ints, _Worth, _Worth]:
+def _solve_with_chance(game: Game) -> tuple[Ints, Worth, Worth]:
     """Find each player's strategy against the other's best reply, and what each guarantees."""
-    evaluations: dict[bytes, _Worth] = {}
+    judge = precise_worth if is_small(game) else worth
+    evaluations: dict[bytes, Worth] = {}
 
-    def evaluate(strategy: Ints) -> _Worth:
+    def evaluate(strategy: Ints) -> Worth:
         if (key := strategy.tobytes()) not in evaluations:
             if len(evaluations) > 4:
                 evaluations.clear()
-            evaluations[key] = _evaluate(game, strategy)
+            evaluations[key] = judge(game, strategy)
         return evaluations[key]
 
     def optimize(strategy: Ints, player: int, *repliers: int) -> Ints:
@@ -160,32 +156,23 @@ def _solve_with_chance(game: Game) -> tuple[Ints, _Worth, _Worth]:
         return judged
 
     floor = optimize(_first_guess(game), MAXIMIZER, MINIMIZER)
-    lower = evaluate(floor)
     ceiling = optimize(floor, MINIMIZER, MAXIMIZER)
-    return np.where(game.mover == MAXIMIZER, floor, ceiling), lower, evaluate(ceiling)
+    # The inputs themselves are rounded, so the ties to report are those of floating point.
+    lower = worth(game, floor) if is_small(game) else evaluate(floor)
+    upper = lower if np.array_equal(floor, ceiling) else worth(game, ceiling)
+    return np.where(game.mover == MAXIMIZER, floor, ceiling), lower, upper
 
 
-def _evaluate(game: Game, strategy: Ints) -> _Worth:
-    # Keeping gains and losses apart shows how much has cancelled in their difference.
-    reduction = play(game, strategy).reduction
-    outcome = np.column_stack((game.payoff, -game.payoff)).clip(min=0)
-    gains, losses = reduction.expected_outcome(outcome).T
-    rounding = TIE_TOLERANCE * (gains + losses)
-    if reduction.iterative:
-        rounding += ACCURACY * np.abs(game.payoff).max()
-    return _Worth(np.where(np.abs(gains - losses) > rounding, gains - losses, 0.0), rounding)
-
-
-def _improve(game: Game, strategy: Ints, worth: _Worth, player: int, opposed: bool) -> Ints:
+def _improve(game: Game, strategy: Ints, current: Worth, player: int, opposed: bool) -> Ints:
     """Switch `player` to better moves or, failing that, from losing to playing on for ever."""
     own = game.mover == player
-    gain, margin = _gains(game, worth)
+    gain, margin = current.gain, current.margin
     switching = own & (best_values(game.moves, gain - margin) > 0)
     if switching.any():
         return np.where(switching, greedy_policy(game.moves, gain - margin), strategy)
 
     # A cycle looks no better than the loss at its exit, so the test above cannot see its worth.
-    behind = (1 - 2 * player) * worth.values < 0
+    behind = (1 - 2 * player) * current.values < 0
     allowed = gain >= -margin
     if not opposed:
         allowed &= own[game.moves.state]
@@ -194,25 +181,6 @@ def _improve(game: Game, strategy: Ints, worth: _Worth, player: int, opposed: bo
     escapes = q_values(game.moves, (forced.goal != NEVER) * 1.0) > 0
     staying = greedy_policy(game.moves, (allowed & ~escapes).astype(float))
     return np.where(own & (forced.goal == NEVER), staying, strategy)
-
-
-def _gains(game: Game, worth: _Worth) -> tuple[Floats, Floats]:
-    """What each move gains for its player, Σ P(next) (V(next) − V(turn)), and a rounding margin.
-
-    Outcomes that change nothing add no margin, so a one-in-10¹⁵ chance that can be retried counts.
-    """
-    transition = game.moves.transition
-    turn = np.repeat(game.moves.state, np.diff(transition.indptr))
-    change = worth.values[transition.indices] - worth.values[turn]
-    doubt = (worth.rounding[transition.indices] + worth.rounding[turn]) * (change != 0)
-    starts = transition.indptr[:-1]
-    gain = np.add.reduceat(transition.data * change * game.sign[turn], starts)
-    return gain, np.add.reduceat(transition.data * doubt, starts)
-
-
-def _keeps_value(game: Game, worth: _Worth) -> Bools:
-    gain, margin = _gains(game, worth)
-    return np.asarray(gain + margin >= best_values(game.moves, gain - margin)[game.moves.state])
 
 
 def _greedy(game: Game, values: Floats) -> Ints:

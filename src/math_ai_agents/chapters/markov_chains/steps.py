@@ -6,7 +6,6 @@ import numpy as np
 
 from math_ai_agents.chapters.markov_chains.prose import class_names
 from math_ai_agents.chapters.markov_chains.solution import Solved
-from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.models.arrays import Floats, Ints, column, dense
 from math_ai_agents.report.steps import (
     MOST_ROWS,
@@ -191,13 +190,14 @@ def _times(solved: Solved) -> Step:
 
 
 def _first_step_equations(solved: Solved, free: Ints, letter: str, constant: str) -> Block | None:
-    states: Axis = solved.problem.states
+    states = solved.problem.states
 
     def unknown(state: int) -> str:
         return f"{letter}({states.label(state)})"
 
+    transition = solved.problem.transition
     lines = (
-        f"{unknown(s)} = {constant}{_terms(dense(solved.problem.transition[s : s + 1])[0], unknown)}"
+        f"{unknown(s)} = {constant}{_terms(dense(transition[s : s + 1])[0], unknown)}"
         for s in free[:MOST_ROWS].tolist()
     )
     return working(lines, len(free)) if len(free) else None

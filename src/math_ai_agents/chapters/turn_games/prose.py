@@ -4,7 +4,7 @@ import numpy as np
 
 from math_ai_agents.chapters.turn_games.solution import MOST_TABLE_CELLS, Solved
 from math_ai_agents.report.wording import amount, counted, listing, marked, number
-from math_ai_agents.solvers.games import reachable
+from math_ai_agents.solvers.games import is_small, reachable
 
 _MOST_IN_LINE = 12
 
@@ -143,6 +143,11 @@ def limitations(solved: Solved) -> list[str]:
             "The values come from strategy iteration, which solves each strategy's equations "
             f"outright, and are within {number(solved.solution.error_bound, 2)}. Moves that "
             "differ by less than that count as tied."
+        )
+    if solved.game.has_chance and not is_small(solved.game):
+        found.append(
+            "In a game this large, that bound can miss a gain that is smaller still but can be "
+            "tried for again and again, such as a free one-in-1e15 shot."
         )
     if solved.table_gap or not solved.table_stopped:
         found.append(

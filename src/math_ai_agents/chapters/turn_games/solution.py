@@ -14,6 +14,7 @@ from math_ai_agents.models.arrays import Bools, Floats
 from math_ai_agents.models.game import Game
 from math_ai_agents.solvers import games
 from math_ai_agents.solvers.chain_iteration import OutOfReachError
+from math_ai_agents.solvers.game_worth import play
 from math_ai_agents.solvers.games import GameSolution
 from math_ai_agents.solvers.minimax import Node, deepest_tree
 
@@ -130,7 +131,7 @@ def solve(problem: Problem) -> Solved:
     game = problem.game
     try:
         solution = games.solve_game(game)
-        chain = games.play(game, solution.strategy)
+        chain = play(game, solution.strategy)
         endings = games.endings(game, chain)
         moves = np.inf if endings[game.start, -1] else chain.reduction.expected_steps()[game.start]
     except OutOfReachError as error:
