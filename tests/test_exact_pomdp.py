@@ -106,6 +106,17 @@ def test_every_bound_on_the_way_to_convergence_holds(seed, n_states):
         assert -1e-8 <= shortfall.min() <= shortfall.max() <= graph.error_bound + 1e-10
 
 
+@pytest.mark.parametrize("n_states", [2, 4, 5, 8])
+def test_one_ruinous_reward_costs_the_rest_no_precision(n_states):
+    pomdp = random_pomdp(n_states + 1, n_states, 3, 2)
+    pomdp.reward[0, 0] = -1e12
+    history = solve_to_horizon(pomdp, 4).history
+    beliefs = np.random.default_rng(0).dirichlet(np.full(n_states, 0.1), 500)
+    expected = search_tree(pomdp, beliefs, 4, history[0]).max(axis=1)
+    assert np.abs(history[4].value(beliefs) - expected).max() < 1e-8
+    assert history[4].error_bound < 1e-8
+
+
 def test_sparse_tables_give_the_same_plans():
     pomdp = random_pomdp(1, 6)
     sparse = replace(

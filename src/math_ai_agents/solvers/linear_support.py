@@ -16,6 +16,9 @@ from math_ai_agents.solvers.alpha_vectors import ValueFunction
 from math_ai_agents.solvers.budget import Budget
 from math_ai_agents.solvers.pruning import blocks, distinct_winners, heights, nudged, value_scale
 
+# Beside a plan that is this many times worse than the envelope, corners lose too many digits.
+STEEPEST = 1e4
+
 
 class Lookahead:
     """The best plan at any given belief, in units in which each state's values are about 1.
@@ -76,6 +79,8 @@ def linear_support(lookahead: Lookahead, hints: Floats, precision: float) -> Val
     """
     budget, scale, n_states = lookahead.budget, lookahead.scale, hints.shape[1]
     steepness = np.abs(lookahead.futures).max(initial=1) + np.abs(lookahead.reward).max()
+    if steepness > STEEPEST:
+        return None
     hints = nudged(hints * scale, 0)
     beliefs = nudged(np.concatenate((hints, np.eye(n_states))), 1e-6 / steepness)
     found: list[list[Any]] = []

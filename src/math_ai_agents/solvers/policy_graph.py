@@ -59,7 +59,7 @@ def evaluate_graph(
 
         system = LinearOperator((reward.size, reward.size), left_side, dtype=np.float64)
         values = gmres(system, reward.ravel(), rtol=1e-13, restart=50, maxiter=20)[0]
-    vectors = values.reshape(reward.shape)
+    vectors = np.asarray(values, dtype=np.float64).reshape(len(actions), -1)
     residual = reward + discounted_future(pomdp, actions, successors, vectors) - vectors
     # A residual that is small beside its own terms is rounding, however large a ruinous value is.
     beyond_rounding = np.abs(residual) - 1e-14 * (np.abs(vectors) + np.abs(reward))

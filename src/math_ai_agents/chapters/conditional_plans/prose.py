@@ -149,7 +149,7 @@ def limitations(solved: Solved) -> list[str]:
 def _unfinished(solved: Solved) -> str:
     bound = solved.error_bound
     if solved.problem.horizon:
-        gap = f"The value at horizon {solved.problem.horizon} may differ by up to {bound_text(bound)}."
+        gap = f"At horizon {solved.problem.horizon} the value may differ by {bound_text(bound)}."
     elif isfinite(bound):
         gap = f"The value can be had, but the optimum may be better by up to {bound_text(bound)}."
     else:
