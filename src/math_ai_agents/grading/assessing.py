@@ -70,7 +70,8 @@ class Assessor:
         marks = {} if result.hold else self._mark(student, run, attempt.cells)
         if not result.hold:
             course, own = self._marker.course, self._assignment.own
-            result.story = repr(Sheet(self._assignment.name, student, course, self._language, own))
+            sheet = Sheet(self._assignment.name, student, course, self._language, own)
+            result.story = repr(sheet).partition("\n\n")[2]  # without "Is that your id?"
         self._note_stops(run, result)
         for question in self._assignment.questions:
             entry = self._entry(question, marks.get(question.id), attempt.cells, run)
