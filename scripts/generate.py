@@ -16,8 +16,8 @@ PRACTISES = {
     "bay-bridge": (1, 2, 8),
     "three-state": (3, 5, 6),
     "four-square": (7,),
-    "tiger-once": (9, 10, 11),
-    "tiger-experiments": (8, 10, 11),
+    "tiger": (9, 10, 11),
+    "beliefs": (8, 10, 11),
 }
 
 

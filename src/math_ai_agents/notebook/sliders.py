@@ -85,7 +85,7 @@ def sensitivity(
     `curves` maps each label to a metric ("value", "posterior[0]") or to a function of the report.
     """
     x = list(values)
-    reports = sweep(chapter, inputs, path, x)
+    reports = sweep(chapter, inputs, path, x, brief=True)
     drawn = [
         panels.curve(
             label,
