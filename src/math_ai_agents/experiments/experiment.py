@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from math_ai_agents.inputs import schema
 from math_ai_agents.inputs.errors import InputError
 from math_ai_agents.inputs.numbers import to_number
@@ -58,6 +56,7 @@ def _several(entry: schema.Schema) -> schema.Schema:
 
 
 _CHANCE = schema.number("", minimum=0, maximum=1)
+_LOOKAHEAD = schema.integer("", minimum=0)
 _SETTINGS = schema.record(
     {
         "accuracy": _CHANCE,
@@ -65,20 +64,19 @@ _SETTINGS = schema.record(
         "accuracies": _several(_CHANCE),
         "discounts": _several(_CHANCE),
         "horizons": _several(schema.integer("", minimum=1, maximum=100)),
-        "lookaheads": _several(schema.integer("", minimum=0)),
+        "lookahead": _LOOKAHEAD,
+        "lookaheads": _several(_LOOKAHEAD),
     }
 )
+_VALIDATOR = Validator(_SETTINGS)
 
 
 def checked(**settings: Any) -> list[Any]:
     """The settings as floats or sorted lists of them. A bad one raises InputError."""
     given = {key: list(x) if isinstance(x, range) else x for key, x in settings.items()}
-    if faults := Validator(_SETTINGS).faults(given):
+    if faults := _VALIDATOR.faults(given):
         raise InputError(*faults.values())
-    return [
-        np.unique([*map(to_number, x)]).tolist() if is_list(x) else to_number(x)
-        for x in given.values()
-    ]
+    return [sorted(set(map(to_number, x))) if is_list(x) else to_number(x) for x in given.values()]
 
 
 def column(rows: Rows, key: str) -> list[float]:

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from math_ai_agents import core
+from math_ai_agents.chapters.lookahead import CHAPTER
 from math_ai_agents.experiments.experiment import Experiment, Rows, checked, column, experiment
-from math_ai_agents.experiments.values import after_roars, listening_gain, value_history
+from math_ai_agents.experiments.tipping_point import tipping_discount
+from math_ai_agents.experiments.values import after_roars
 from math_ai_agents.inputs.axis import Axis
-from math_ai_agents.models.tiger import LISTEN, OPEN_LEFT, tiger
+from math_ai_agents.models.tiger import LISTEN, OPEN_LEFT
 from math_ai_agents.report import panels
 from math_ai_agents.report.panels import curve
 
@@ -22,7 +24,8 @@ def _sweep(
 ) -> Rows:
     model = {"builtin": "tiger", "accuracy": accuracy, "discount": discount}
     inputs |= {"model": model, "compare": 0, "runs": 0}
-    return [report["metrics"] for report in core.sweep(11, inputs, path, values, brief=True)]
+    reports = core.sweep(CHAPTER.number, inputs, path, values, brief=True)
+    return [report["metrics"] for report in reports]
 
 
 def _picked(metrics: dict[str, Any], *keys: str) -> dict[str, Any]:
@@ -110,9 +113,12 @@ def e05_discount(
 ) -> Experiment:
     """Does patience change the policy? The tables are `discounts` and `changes`.
 
-    `changes` locates each change of lead that shows between two neighbouring discounts.
+    `changes` locates each change of lead that shows between two neighbouring discounts, if the
+    agent opens at both. With discount 1 it may put opening off for ever.
     """
-    discounts, accuracy = checked(discounts=discounts, accuracy=accuracy)
+    discounts, accuracy, horizon = checked(
+        discounts=discounts, accuracy=accuracy, lookahead=lookahead
+    )
     inputs = {"lookahead": lookahead, "steps": steps}
     swept = _sweep("model.discount", discounts, accuracy, discounts[0], **inputs)
     rows = [
@@ -121,7 +127,7 @@ def e05_discount(
         | _picked(m, *_PLAY)
         for discount, m in zip(discounts, swept, strict=True)
     ]
-    changes = [c for pair in pairwise(rows) for c in _changes(*pair, accuracy, lookahead)]
+    changes = [c for pair in pairwise(rows) for c in _changes(*pair, accuracy, int(horizon))]
     values = [_curve(rows, "discount", f"q_{name}", name) for name in ("listen", "open")]
     return experiment(
         "E05. The discount",
@@ -143,22 +149,15 @@ def _changes(low: dict[str, Any], high: dict[str, Any], accuracy: float, lookahe
     first, last = low["opening_lead"], high["opening_lead"]
     if first == last or first is None or last is None:
         return []
-    from scipy.optimize import brentq
-
-    def gain(discount: float, roars: int) -> float:
-        pomdp = tiger(accuracy, discount)
-        future = value_history(pomdp, int(lookahead) - 1)[-1]
-        return float(listening_gain(pomdp, future, after_roars(accuracy, np.array(roars))))
-
+    ends = sorted((low, high), key=lambda row: row["opening_lead"])
+    opens_at, listens_at = (row["discount"] for row in ends)
     found = []
-    for before, after in pairwise(np.linspace(first, last, abs(last - first) + 1, dtype=int)):
-        ends = low["discount"], high["discount"]
-        try:
-            discount = brentq(gain, *ends, args=(min(before, after),), xtol=1e-13)
-        except ValueError:  # no change of sign, as when the tie lies at one end
-            discount = min(ends, key=lambda end: abs(gain(end, min(before, after))))
-        found.append({"discount": discount, "lead_below": before, "lead_above": after})
-    return found
+    for lead in range(min(first, last), max(first, last)):
+        belief = after_roars(accuracy, np.array(lead))
+        discount = tipping_discount(accuracy, lookahead, belief, opens_at, listens_at)
+        below, above = (lead, lead + 1) if first < last else (lead + 1, lead)
+        found.append({"discount": discount, "lead_below": below, "lead_above": above})
+    return found if first < last else found[::-1]
 
 
 def _accuracy_by_discount(rows: Rows, changes: Rows, accuracy: float) -> panels.Panel:
@@ -173,7 +172,7 @@ def _accuracy_by_discount(rows: Rows, changes: Rows, accuracy: float) -> panels.
         [curve("", discounts, after_roars(accuracy, leads).max(axis=-1), "steps")],
         points=[
             (
-                f"lead {change['lead_below']} to {change['lead_above']} at {change['discount']:.4f}",
+                "lead {lead_below} to {lead_above} at {discount:.4f}".format_map(change),
                 change["discount"],
                 after_roars(accuracy, np.array(change["lead_above"])).max(),
             )

@@ -16,7 +16,7 @@ from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.models.tiger import ACTIONS, LISTEN, tiger
 from math_ai_agents.report import panels
 from math_ai_agents.report.panels import Panel, curve
-from math_ai_agents.solvers.alpha_vectors import ValueFunction, action_values, envelope_corners
+from math_ai_agents.solvers.alpha_vectors import ValueFunction, envelope_corners
 from math_ai_agents.solvers.budget import Budget
 from math_ai_agents.solvers.exact_pomdp import Solution, solve_to_convergence, solve_to_horizon
 
@@ -45,18 +45,16 @@ def after_roars(accuracy: float, roars: Ints | Floats) -> Floats:
     return np.stack((1 / (1 + odds), odds / (1 + odds)), axis=-1)
 
 
-def listening_gain(pomdp: POMDP, future: ValueFunction, beliefs: Floats) -> Floats:
-    """Q(listen) less Q of the better door, when `future` values what follows."""
-    values = action_values(pomdp, future, beliefs)
-    return np.asarray(values[..., LISTEN] - values[..., LISTEN + 1 :].max(axis=-1))
-
-
 def _value(plans: ValueFunction, b: Floats) -> Floats:
     return plans.value(np.stack((b, 1 - b), axis=-1))
 
 
+def _distinct(values: Floats) -> Floats:
+    return np.array(sorted(set(values.tolist())))
+
+
 def _corners(*value_functions: ValueFunction) -> Floats:
-    return np.unique(np.concatenate([envelope_corners(v.vectors)[:, 0] for v in value_functions]))
+    return _distinct(np.concatenate([envelope_corners(v.vectors)[:, 0] for v in value_functions]))
 
 
 def _at(name: str, values: Floats) -> dict[str, float]:
@@ -84,10 +82,7 @@ def e01_value_function(
         endless = _finished(solve_to_convergence(pomdp, budget=Budget(_SECONDS))).plans
         solved[math.inf] = shown["endless"] = endless
     rows = [{"horizon": h, **_summary(plans, accuracy)} for h, plans in solved.items()]
-    curves = [
-        curve(label, _corners(plans), _value(plans, _corners(plans)))
-        for label, plans in shown.items()
-    ]
+    curves = [curve(label, b := _corners(v), _value(v, b)) for label, v in shown.items()]
     finite = rows[: len(horizons)]
     threshold = curve(
         "", [row["horizon"] for row in finite], column(finite, "threshold"), "markers"
@@ -115,7 +110,7 @@ def _threshold(plans: ValueFunction) -> float:
 
 def _summary(plans: ValueFunction, accuracy: float) -> dict[str, Any]:
     threshold, miss, lead = _threshold(plans), min(accuracy, 1 - accuracy), None
-    if not miss:
+    if threshold and not miss:
         lead = 1
     elif miss < 0.5 and threshold:
         # The first k with (miss / hit)ᵏ below the threshold's odds. At a tie the agent listens.
@@ -188,11 +183,11 @@ def e04_planning_surplus(
 
 
 def _free_roar(plans: ValueFunction, accuracy: float) -> tuple[Floats, Floats]:
-    """The corners of the value of information: those of V, and the beliefs that a roar takes there."""
+    """The value of information at its corners: those of V, and where a roar leads to one."""
     hearing = np.array([[accuracy, 1 - accuracy], [1 - accuracy, accuracy]])
     before = (envelope_corners(plans.vectors)[:, None] * hearing).reshape(-1, 2)
     before = before[before.any(axis=1)]
-    b = np.unique(np.append(_corners(plans), before[:, 0] / before.sum(axis=1)))
+    b = _distinct(np.append(_corners(plans), before[:, 0] / before.sum(axis=1)))
     informed = plans.value(np.column_stack((b, 1 - b))[:, None] * hearing).sum(axis=1)
     gain = informed - _value(plans, b)
     return b, np.where(gain > 1e-13 * np.abs(plans.vectors).max(), gain, 0.0)
@@ -200,7 +195,7 @@ def _free_roar(plans: ValueFunction, accuracy: float) -> tuple[Floats, Floats]:
 
 def _shape(name: str, b: Floats, gain: Floats) -> dict[str, Any]:
     """A piecewise linear curve at the usual beliefs, and its peaks, unless it is flat."""
-    peaks = np.unique(b[gain >= gain.max() - 1e-9].round(12)) if np.ptp(gain) else None
+    peaks = _distinct(b[gain >= gain.max() - 1e-9].round(12)) if np.ptp(gain) else None
     return _at(name, np.interp(_SHOWN_AT, b, gain)) | {"maximum": gain.max(), "peaks": peaks}
 
 

@@ -68,10 +68,10 @@ class Lookahead:
 
     def action_values(self, beliefs: Matrix, budget: Budget) -> Floats:
         """Q_h, belief by action."""
-        return self._values_and_sizes(beliefs, budget)[0]
+        return self._in_blocks(beliefs, budget)[0]
 
     def best_actions(self, beliefs: Matrix, budget: Budget) -> Bools:
-        values, sizes = self._values_and_sizes(beliefs, budget)
+        values, sizes = self._in_blocks(beliefs, budget)
         margin = _ROUNDING * sizes + (self.future.error_bound if self.future else 0.0)
         return np.asarray(values + margin >= (values - margin).max(axis=1, keepdims=True))
 
@@ -84,21 +84,25 @@ class Lookahead:
             terms.append(projections.transpose(2, 3, 1, 0).reshape(self.pomdp.n_states, -1))
         return np.ascontiguousarray(np.concatenate(terms, axis=1))
 
-    def _values_and_sizes(self, beliefs: Matrix, budget: Budget) -> tuple[Floats, Floats]:
-        pomdp, n_actions = self.pomdp, self.pomdp.n_actions
-        values, sizes = np.empty((2, beliefs.shape[0], n_actions))
-        width = self._terms.shape[1] if self.depth == 1 else pomdp.n_states
-        for block in blocks(len(values), 1 + width // 4):
-            budget.check()
-            terms = np.asarray(beliefs[block] @ self._terms)
-            values[block], sizes[block] = terms[:, :n_actions], terms[:, n_actions : 2 * n_actions]
-            if self.future and self.depth == 1:
-                shape = len(terms), len(self.future), -1, n_actions
-                later = terms[:, 2 * n_actions :].reshape(shape).max(axis=1)
-                values[block] += later.sum(axis=1)
-                sizes[block] += np.abs(later).sum(axis=1)
-            elif self.future:
-                found = search_tree(pomdp, dense(beliefs[block]), self.depth, self.future, budget)
-                sizes[block] += self.depth * np.abs(found - values[block])
-                values[block] = found
+    def _in_blocks(self, beliefs: Matrix, budget: Budget) -> tuple[Floats, Floats]:
+        width = self._terms.shape[1] if self.depth == 1 else self.pomdp.n_states
+        parts = blocks(beliefs.shape[0], 1 + width // 4)
+        if len(parts) == 1:
+            return self._values_and_sizes(beliefs, budget)
+        found = [self._values_and_sizes(beliefs[part], budget) for part in parts]
+        values, sizes = map(np.concatenate, zip(*found, strict=True))
         return values, sizes
+
+    def _values_and_sizes(self, beliefs: Matrix, budget: Budget) -> tuple[Floats, Floats]:
+        """Q_h, and the size of the terms in it, which says how much rounding it may hold."""
+        budget.check()
+        n_actions, terms = self.pomdp.n_actions, np.asarray(beliefs @ self._terms)
+        now, sizes = terms[:, :n_actions], terms[:, n_actions : 2 * n_actions]
+        if self.future is None:
+            return now, sizes
+        if self.depth > 1:
+            values = search_tree(self.pomdp, dense(beliefs), self.depth, self.future, budget)
+            return values, sizes + self.depth * np.abs(values - now)
+        shape = len(terms), len(self.future), -1, n_actions
+        later = terms[:, 2 * n_actions :].reshape(shape).max(axis=1)
+        return now + later.sum(axis=1), sizes + np.abs(later).sum(axis=1)

@@ -13,10 +13,9 @@ from math_ai_agents.models.arrays import Bools, Floats, Ints, Matrix, dense
 from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.alpha_vectors import NO_PLAN, ValueFunction, live_states
 from math_ai_agents.solvers.belief_batches import (
+    BatchFilter,
     compact,
     fingerprints,
-    posteriors,
-    predictions,
     stacked,
 )
 from math_ai_agents.solvers.belief_policies import BeliefPolicy
@@ -67,7 +66,7 @@ def follow_beliefs(
     Raises LimitReached if there are more than `most`.
     """
     budget, live = budget or Budget(), live_states(pomdp).astype(float)
-    newest = compact(belief[None, :])
+    bayes, newest = BatchFilter(pomdp), compact(belief[None, :])
     known = {fingerprints(newest)[0]: 0}
     levels: list[Matrix] = []
     best: list[Bools] = []
@@ -82,7 +81,7 @@ def follow_beliefs(
         limit = min(most, SPARE_BELIEFS) if spare else most
         if len(levels) >= steps + SPARE_STEPS or (spare and budget.seconds_left < halfway):
             break
-        children = _children(pomdp, newest, best[-1].argmax(axis=1), live, room)
+        children = _children(bayes, newest, best[-1].argmax(axis=1), live, room)
         if children is None or (spare and len(known) + len(children[0]) > limit):
             if spare:
                 break
@@ -102,20 +101,21 @@ def follow_beliefs(
 
 
 def _children(
-    pomdp: POMDP, beliefs: Matrix, actions: Ints, live: Floats, room: int
+    bayes: BatchFilter, beliefs: Matrix, actions: Ints, live: Floats, room: int
 ) -> tuple[Ints, Ints, Matrix] | None:
     """The parent, observation and belief of each way to play on; None if they would not fit."""
-    parents, observations, children = [], [], []
-    for action in sorted(set(actions.tolist())):
-        rows = (actions == action).nonzero()[0]
-        predicted: Any = predictions(pomdp, beliefs[rows], action)
-        parent, seen = ((predicted * live) @ pomdp.observation[action]).nonzero()
-        if (room := room - len(parent) * predicted.size // len(rows)) < 0:
-            return None
-        parents.append(rows[parent])
-        observations.append(seen)
-        children.append(posteriors(pomdp, predicted[parent], action, seen))
-    return np.concatenate(parents), np.concatenate(observations), stacked(children)
+    predicted: Any = bayes.predict(beliefs, actions)
+    if len(actions) * bayes.observation.matrices[0].shape[1] > room:
+        return None
+    parents, seen = bayes.observation.apply(_going_on(predicted, live), actions).nonzero()
+    if len(parents) * predicted.size > room * len(actions):
+        return None
+    return parents, seen, bayes.update(predicted[parents], actions[parents], seen)
+
+
+def _going_on(beliefs: Any, live: Floats) -> Any:
+    """Without the states in which play has ended."""
+    return beliefs * live if isinstance(beliefs, np.ndarray) else (beliefs * live).tocsr()
 
 
 def _look_up(known: dict[bytes, int], keys: list[bytes]) -> tuple[list[int], Ints]:

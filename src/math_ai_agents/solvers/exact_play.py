@@ -139,7 +139,7 @@ def _mean_and_spread(chain: PlayChain, discount: float) -> tuple[float, float]:
     source = chain.source
     luck = chain.reward[source] + chain.surprise + discount * values[chain.target] - values[source]
     local = np.asarray(np.bincount(source, chain.chance * luck**2, len(chain)), float)
-    variance = chain.start @ (chain.totals(local, inside, discount**2)[:, 0] + (values - mean) ** 2)
+    variance = chain.start @ (chain.totals([local], inside, discount**2)[0] + (values - mean) ** 2)
     spread = math.sqrt(max(variance, 0.0))
     return mean, 0.0 if spread <= 1e-13 * abs(mean) else spread
 
@@ -172,8 +172,8 @@ def _listens(chain: PlayChain) -> float:
 
 def _totals(chain: PlayChain, gains: Floats, inside: Bools, discount: float) -> Floats:
     """The total of the gains from each pair; NaN if play may well go BEYOND the known nodes."""
-    totals = chain.totals(np.column_stack((gains, _stops_short(chain))), inside, discount)
-    return totals[:, 0] if chain.start @ totals[:, 1] < NEGLIGIBLE else np.full(len(chain), np.nan)
+    totals, unknown = chain.totals([gains, _stops_short(chain)], inside, discount)
+    return np.asarray(totals if chain.start @ unknown < NEGLIGIBLE else totals * np.nan)
 
 
 def _stops_short(chain: PlayChain) -> Bools:

@@ -64,35 +64,37 @@ class PlayChain:
         """The places that these edges lead to from a marked one or, `backwards`, lead from."""
         graph = self.matrix(edges.astype(float), transposed=not backwards)
         if isinstance(graph, np.ndarray):
-            while ((wider := marked | (graph @ marked > 0)) != marked).any():
-                marked = wider
+            graph += np.eye(len(self))
+            count = -1
+            while count < (count := np.count_nonzero(marked)):
+                marked = graph.dot(marked) > 0
             return marked
         from math_ai_agents.solvers.reachability import for_csgraph, steps_to
 
         graph.eliminate_zeros()
         return np.isfinite(steps_to(for_csgraph(graph), marked))
 
-    def totals(self, gains: Floats, inside: Bools, discount: float) -> Floats:
-        """Solve x = gains + γPx `inside`, with x = 0 elsewhere, for each column of `gains`.
+    def totals(self, gains: list[Floats | Bools], inside: Bools, discount: float) -> Floats:
+        """Solve x = gains + γPx `inside`, with x = 0 elsewhere, for each of the `gains`.
 
         With discount 1, play must be sure to leave. NaN if it takes too long for floating point.
         """
         matrix = self.matrix(discount * self.chance * inside[self.source])
-        gains = np.column_stack((gains, np.ones(len(self)))) * inside[:, None]
+        rows = np.array([*gains, np.ones(len(self))]) * inside
         if isinstance(matrix, np.ndarray):
             # Transposed, I − γP needs no row exchanges, so a huge gain cannot leak elsewhere.
             try:
-                totals = np.linalg.inv(np.eye(len(self)) - matrix.T).T @ gains
+                totals = rows @ np.linalg.inv(np.eye(len(self)) - matrix.T)
             except np.linalg.LinAlgError:
-                totals = gains * np.nan
+                totals = rows * np.nan
         else:
             from math_ai_agents.solvers.evaluation import chain_values
 
             matrix.eliminate_zeros()
-            totals = np.column_stack([chain_values(matrix, column) for column in gains.T])
-        steps = totals[inside, -1]
+            totals = np.array([chain_values(matrix, row) if row.any() else row for row in rows])
+        steps = totals[-1, inside]
         sound = ((steps > 0.5) & (steps < _MOST_EXPECTED_STEPS)).all()
-        return np.asarray(totals[:, :-1] if sound else np.full_like(totals[:, :-1], np.nan))
+        return np.asarray(totals[:-1] if sound else np.full_like(totals[:-1], np.nan))
 
 
 def play_chain(play: Play, controller: Controller) -> PlayChain:

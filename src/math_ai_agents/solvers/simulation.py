@@ -8,7 +8,7 @@ from statistics import NormalDist
 import numpy as np
 
 from math_ai_agents.models.arrays import Floats, Ints, Matrix
-from math_ai_agents.solvers.belief_batches import compact, posteriors, predictions, stacked
+from math_ai_agents.solvers.belief_batches import BatchFilter, compact
 from math_ai_agents.solvers.belief_policies import BeliefPolicy
 from math_ai_agents.solvers.budget import Budget
 from math_ai_agents.solvers.controllers import Controller
@@ -98,7 +98,7 @@ class _Believers:
     """Agents that each point to a row of `beliefs`. Those with the same history share one."""
 
     def __init__(self, play: Play, policy: BeliefPolicy) -> None:
-        self.pomdp, self.policy = play.pomdp, policy
+        self.pomdp, self.policy, self.bayes = play.pomdp, policy, BatchFilter(play.pomdp)
         self.beliefs: Matrix = compact(play.belief[None, :])
 
     def act(self, rows: Ints, budget: Budget) -> Ints:
@@ -109,11 +109,8 @@ class _Believers:
         shape = pomdp.n_actions, self.beliefs.shape[0], pomdp.n_observations
         histories, rows = np.unique(np.ravel_multi_index((actions, rows, seen), shape), False, True)
         taken, parents, seen = np.unravel_index(histories, shape)
-        updated = []
-        for action in np.unique(taken).tolist():
-            predicted = predictions(pomdp, self.beliefs[parents[taken == action]], action)
-            updated.append(posteriors(pomdp, predicted, action, seen[taken == action]))
-        self.beliefs = compact(stacked(updated))
+        predicted = self.bayes.predict(self.beliefs[parents], taken)
+        self.beliefs = compact(self.bayes.update(predicted, taken, seen))
         return rows
 
 

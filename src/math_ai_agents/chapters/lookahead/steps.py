@@ -67,7 +67,8 @@ def _policy(solved: Solved) -> Step:
     def line(action: int) -> str:
         terms = sum_of_products(problem.play.belief, scale.sign * problem.pomdp.reward[action])
         rest = f" + {factor(scale.sign * (values[action] - now[action]))} later" if later else ""
-        return f"{problem.actions.label(action)}: {terms}{rest} = {number(scale.sign * values[action])}"
+        total = number(scale.sign * values[action])
+        return f"{problem.actions.label(action)}: {terms}{rest} = {total}"
 
     return step(
         "The policy",
@@ -97,8 +98,8 @@ def _nodes(problem: Problem, controller: Controller) -> Step:
         header = [f"P({label})" for label in problem.named.states.labels(states)]
         about = beliefs[:, states].tolist()
         text = (
-            "From the start, apply Bayes' rule for the chosen action and each observation. A belief "
-            "that was met before, to 12 digits in every state, is the same node. "
+            "From the start, apply Bayes' rule for the chosen action and each observation. A "
+            "belief that was met before, to 12 digits in every state, is the same node. "
             f"That gives {counted(len(controller), 'node')}"
             f"{'' if controller.closed else ', enough for the steps that count'}."
         )
@@ -173,9 +174,8 @@ def _listening(solved: Solved) -> Step:
     record, uncapped = solved.own.record, solved.own.endless.listens
     waits = [*map(number, record.first_listens[:MOST_TERMS].tolist())]
     waits += ["..."] * (solved.problem.cap > MOST_TERMS)
-    lines = [
-        f"listens, capped at {solved.problem.cap}: {' + '.join(waits)} = {number(solved.own.listens)}"
-    ]
+    total = number(solved.own.listens)
+    lines = [f"listens, capped at {solved.problem.cap}: {' + '.join(waits)} = {total}"]
     if not math.isnan(uncapped):
         lines.append(f"listens, with no cap: {number(uncapped)}")
     if record.opens:
@@ -185,8 +185,8 @@ def _listening(solved: Solved) -> Step:
         )
     return step(
         "Listens and accuracy",
-        "The expected number of listens before the first opening is the sum, over the steps, of the "
-        "chance of having done nothing but listen.",
+        "The expected number of listens before the first opening is the sum, over the steps, of "
+        "the chance of having done nothing but listen.",
         working(lines),
     )
 
