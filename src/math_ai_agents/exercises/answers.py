@@ -17,7 +17,10 @@ import numpy as np
 from math_ai_agents.exercises.data import encode
 
 _PACKAGE = Path(__file__).parent.parent
-_SOLVING = tuple(str(_PACKAGE / part) for part in ("solvers", "chapters", "core", "experiments"))
+_SOLVING = tuple(
+    str(_PACKAGE / part)
+    for part in ("solvers", "chapters", "core", "experiments", "exercises/assignments")
+)
 # Another process could run `maa analyze` unseen, and so could code that ends the watch.
 _UNSEEN = {"fork", "fork_exec", "posix_spawn", "system", "CreateProcess", "setprofile"}
 _WATCHERS = (__file__, threading.__file__)
@@ -65,7 +68,7 @@ def _results(function: object, calls: Sequence[Sequence[Any]]) -> dict[str, Any]
     if not callable(function):
         return None
     results = []
-    with redirect_stdout(_Sink()), redirect_stderr(_Sink()), warnings.catch_warnings():  # type: ignore[type-var]
+    with redirect_stdout(_Sink()), redirect_stderr(_Sink()), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for arguments in map(_unpack, calls):
             try:

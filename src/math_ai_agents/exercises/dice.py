@@ -27,7 +27,7 @@ class Dice:
 
     def uniform(self, low: float, high: float, *shape: int) -> Floats:
         draws = [self._random() for _ in range(int(np.prod(shape)))]
-        return low + (high - low) * np.reshape(draws, shape)
+        return np.asarray(low + (high - low) * np.reshape(draws, shape))
 
     def distributions(self, *shape: int) -> Floats:
         """Uneven positive numbers that sum to 1 along the last axis."""

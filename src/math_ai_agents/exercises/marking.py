@@ -1,13 +1,13 @@
 """From answer data to points and feedback. No student's code runs here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from math_ai_agents.exercises.data import decode
 from math_ai_agents.exercises.dice import Dice
 from math_ai_agents.exercises.keys.function import Trial
-from math_ai_agents.exercises.keys.key import Key, Verdict
+from math_ai_agents.exercises.keys.key import Verdict
 from math_ai_agents.exercises.phrases import check_language, feedback
 from math_ai_agents.exercises.questions import Assignment, Part, Question
 from math_ai_agents.exercises.variants import variant
@@ -92,14 +92,18 @@ class Marker:
         pairs = zip(question.parts, self.verdicts(student, question, data), strict=True)
         return QuestionMark(question.id, [self._mark(part, verdict) for part, verdict in pairs])
 
-    def verdicts(self, student: object, question: Question, data: object) -> list[Verdict]:
+    def verdicts(
+        self, student: object, question: Question, data: object, form_only: bool = False
+    ) -> list[Verdict]:
+        """With `form_only`, a readable answer is just "received", whether right or wrong."""
         keys = variant(self.assignment, self.course, student).keys
-        return [self._judge(name, keys, _entry(data, name)) for name in question.names]
-
-    def _judge(self, name: str, keys: Mapping[str, Key], data: object) -> Verdict:
-        if name in self._trials:
-            return self._trials[name].judge(data)
-        return keys[name].judge(decode(data))
+        verdicts = [
+            self._trials[name].judge(_entry(data, name), form_only)
+            if name in self._trials
+            else keys[name].judge(decode(_entry(data, name)))
+            for name in question.names
+        ]
+        return [verdict.of_form() for verdict in verdicts] if form_only else verdicts
 
     def _mark(self, part: Part, verdict: Verdict) -> PartMark:
         points = round(part.points * verdict.credit, 6)

@@ -25,7 +25,7 @@ class Part:
 
     def starter(self, language: str) -> str:
         if self.arguments is None:
-            return f"{self.name} = ...  # {self.label[language]}"
+            return f"{self.name} = ...  # {' '.join(self.label[language].split())}".rstrip(" #")
         head = f'def {self.name}({self.arguments}):\n    """{self.label[language]}"""'
         return f"{head}\n    raise NotImplementedError"
 

@@ -1,6 +1,7 @@
 """The marker's verdict on one answer, at once and without the right answer."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 
 from math_ai_agents.exercises.data import plain
 from math_ai_agents.exercises.keys.choices import Choice, Options, Policy
-from math_ai_agents.exercises.keys.key import Key, Verdict
+from math_ai_agents.exercises.keys.key import FORM_FAULTS, Key, Verdict
 from math_ai_agents.exercises.keys.numeric import Number, Vector
 from math_ai_agents.exercises.phrases import check_language, feedback
 from math_ai_agents.inputs.errors import Fault, InputError, quote
@@ -20,14 +21,6 @@ _SIGNS = {
     "ask": ("?", "#e69f00"),
     "neutral": ("•", "#888888"),
 }
-# These depend on an answer's form alone, so showing them gives nothing away.
-FORM_FAULTS = frozenset(
-    {
-        *("boolean", "nan", "not-a-number", "one-number", "two-readings", "bare-comma", "length"),
-        *("not-an-option", "forwarded", "raised", "returns-nothing", "not-a-model"),
-        "invalid-model",
-    }
-)
 
 
 @dataclass(frozen=True)
@@ -116,10 +109,13 @@ def key_for(
     wrong = {label: plain(value) for label, value in mistakes.items()}
     leaves = _leaves(right)
     if leaves and all(type(leaf) in (int, float) or leaf in ("inf", "-inf") for leaf in leaves):
-        numbers = {label: np.asarray(value, dtype=float).tolist() for label, value in wrong.items()}
-        if isinstance(right, list | tuple):
+        right = _numbers("expected", right)
+        numbers = {
+            hint: _numbers("mistakes", value, np.shape(right)) for hint, value in wrong.items()
+        }
+        if isinstance(right, list):
             return Vector(right, numbers, names, tolerance, exact)
-        return Number(float(right), numbers, tolerance, exact)
+        return Number(right, numbers, tolerance, exact)
     if not leaves or not all(isinstance(leaf, str) for leaf in leaves):
         remedy = "Give a number, a name, or a list of either."
         raise InputError(Fault("expected", f"found {quote(expected)}", remedy))
@@ -127,8 +123,24 @@ def key_for(
     offered = Options(map(str, known), closed=False) if options is None else Options(options)
     if isinstance(right, str) or all(isinstance(entry, str) for entry in right):
         return Choice(leaves, offered, {label: _leaves(value) for label, value in wrong.items()})
-    policies = {label: [*map(_leaves, value)] for label, value in wrong.items()}
-    return Policy([*map(_leaves, right)], offered, policies, names)
+    # A terminal state has no action, and is left out.
+    acting = [n for n, best in enumerate(right) if best]
+    policies = {
+        hint: [best for best in map(_leaves, value) if best]
+        for hint, value in wrong.items()
+        if isinstance(value, list | tuple)
+    }
+    states = [names[n] for n in acting] if len(names) == len(right) else names
+    return Policy([_leaves(right[n]) for n in acting], offered, policies, states)
+
+
+def _numbers(field: str, value: Any, shape: tuple[int, ...] | None = None) -> Any:
+    with suppress(TypeError, ValueError):
+        numbers = np.asarray(value, dtype=float)
+        if shape in (None, numbers.shape) and not (shape is None and np.isnan(numbers).any()):
+            return numbers.tolist()
+    remedy = "Give numbers, in the same shape for the right answer and for each mistake."
+    raise InputError(Fault(field, f"found {quote(value)}", remedy))
 
 
 def _leaves(value: Any) -> list[Any]:

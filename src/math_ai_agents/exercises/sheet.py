@@ -8,11 +8,10 @@ from typing import Any
 
 from math_ai_agents.exercises.answers import answer_data
 from math_ai_agents.exercises.catalogue import find_assignment
-from math_ai_agents.exercises.keys.key import Verdict
 from math_ai_agents.exercises.marking import Marker
 from math_ai_agents.exercises.phrases import check_language, phrase
 from math_ai_agents.exercises.questions import Question
-from math_ai_agents.exercises.self_check import FORM_FAULTS, Checked, Line
+from math_ai_agents.exercises.self_check import Checked, Line
 from math_ai_agents.exercises.variants import normal_id, variant
 from math_ai_agents.inputs.errors import Fault, InputError, quote, suggest
 from math_ai_agents.report.markdown import escape
@@ -45,10 +44,9 @@ class Sheet:
         """Judge a practice answer. Of an answer for marks, say only whether it can be read."""
         question = self._question(question_id)
         data = answer_data(question.names, namespace, self._marker.inputs[question.id])
-        verdicts = self._marker.verdicts(self.student, question, data)
-        if self.student:
-            shown = FORM_FAULTS | {"blank"}
-            verdicts = [each if each.code in shown else Verdict("received") for each in verdicts]
+        # The answers to an instructor's own questions never reach the student's machine.
+        practice = not self.student and all(question.id != own["id"] for own in self.assignment.own)
+        verdicts = self._marker.verdicts(self.student, question, data, form_only=not practice)
         pairs = zip(question.names, verdicts, strict=True)
         return Checked([Line(name, verdict, self.language) for name, verdict in pairs])
 

@@ -1,7 +1,7 @@
 """Chapter 8's three questions, and the five experiments on the repeated Tiger."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -156,7 +156,7 @@ def _normalised(weights: Floats) -> Floats:
     return np.asarray(weights / weights.sum())
 
 
-_MISTAKES = {
+_MISTAKES: dict[str, Callable[..., Floats]] = {
     "prior-for-prediction": lambda belief, _, table, seen: _normalised(belief * table[:, seen]),
     "not-normalised": lambda belief, moves, table, seen: belief @ moves * table[:, seen],
     "likelihood-for-posterior": lambda _, __, table, seen: _normalised(table[:, seen]),

@@ -55,8 +55,7 @@ class Observing:
             "not-normalised": joint,
             "prior-for-posterior": self.prediction[state],
         }
-        # The probability of the signal may have been rounded before the division.
-        carried = [joint / chance for chance in roundings(self.chances[signal])]
+        carried = self._rounded_posteriors(signal)[:, state].tolist()
         exact = self.metrics["signal_posteriors"][signal][state]
         return Number(exact, mistakes, carried=carried)
 

@@ -107,10 +107,13 @@ def _two_steps(my: Numbers, model: Mapping[str, Any]) -> dict[str, Key]:
         }
         return Vector(vectors[plan].tolist(), mistakes, NAMES["states"].names)
 
-    def crossing(x: float) -> Number:
-        # Vectors that were rounded to three digits move it a little.
-        return Number(x, {"sides-exchanged": 1 - x}, slack=0.0015)
+    def crossing(first: Floats, second: Floats) -> Number:
+        x = _crossing(first, second)
+        # The two vectors may have been rounded to one decimal, a half going either way.
+        carried = [_crossing((first + e).round(1), (second + e).round(1)) for e in (1e-9, -1e-9)]
+        return Number(x, {"sides-exchanged": 1 - x}, carried=carried)
 
+    right_at_once, next_best = np.array(metrics["alpha_vectors"])[:2, :2]
     return {
         "plan_count": Number(len(vectors), exact=True),
         "li_li_r": vector("Li Li R", "Li R Li"),
@@ -120,9 +123,9 @@ def _two_steps(my: Numbers, model: Mapping[str, Any]) -> dict[str, Key]:
             PLANS,
             close_call=any(abs(lead) < 0.277 for lead in leads.values()),
         ),
-        "first_crossing": crossing(_crossing(vectors["Li R R"], vectors["Li Li R"])),
-        "second_crossing": crossing(_crossing(vectors["Li Li R"], vectors["Li Li Li"])),
-        "open_now_below": crossing(metrics["action_regions"][0]["to"]),
+        "first_crossing": crossing(vectors["Li R R"], vectors["Li Li R"]),
+        "second_crossing": crossing(vectors["Li Li R"], vectors["Li Li Li"]),
+        "open_now_below": crossing(right_at_once, next_best),
     }
 
 
@@ -168,7 +171,7 @@ def _model(my: Numbers, accuracy: float, listen: float) -> dict[str, Any]:
     return {
         **{axis: options.names for axis, options in NAMES.items()},
         "states": [*NAMES["states"].names, "finished"],
-        "transition": [np.eye(3), ends, ends],
+        "transition": [np.eye(3).tolist(), ends, ends],
         "observation": {"listen": [[accuracy, 1 - accuracy], [1 - accuracy, accuracy], None]},
         "reward": [[listen, listen, 0], [my.tiger, my.treasure, 0], [my.treasure, my.tiger, 0]],
         "terminal": ["finished"],

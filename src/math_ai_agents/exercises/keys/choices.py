@@ -97,6 +97,8 @@ class Policy(Key):
             letters = len(words) == 1 and self.options.find(answer) is None
             bracketed = re.findall(r"\([^()]*\)", answer)
             answer = bracketed if len(bracketed) > 1 else list(words[0]) if letters else words
+        if type(answer) in (list, tuple) and len(answer) > len(self.expected):
+            answer = [each for each in answer if each not in ([], None)]  # terminal states
         given = in_order(answer, self.names, len(self.expected))
         if not self.known_length:
             found = [[self.options.find(each)] for each in given or ()]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,18 +30,10 @@ class Trial:
     def __init__(self, task: Task, dice: Dice) -> None:
         self._task = task
         self._calls = [task.arguments(dice) for _ in range(CALLS)]
+        self._keys: dict[str | None, list[Key]] = {}
         self.inputs = [pack(arguments) for arguments in self._calls]
 
-    @cached_property
-    def _keys(self) -> dict[str | None, list[Key]]:
-        functions: dict[str | None, Callable[..., Any]] = {None: self._task.reference}
-        functions.update(self._task.mistakes.items())
-        return {
-            label: [_key(function(*call)) for call in self._calls]
-            for label, function in functions.items()
-        }
-
-    def judge(self, data: object) -> Verdict:
+    def judge(self, data: object, form_only: bool = False) -> Verdict:
         match data:
             case {"forwarded": True}:
                 return Verdict("forwarded")
@@ -50,14 +41,18 @@ class Trial:
                 unwritten = error == "NotImplementedError"
                 return BLANK if unwritten else Verdict("raised", details={"error": error})
             case {"results": list(results)} if len(results) == CALLS:
-                return self._compare([decode(result) for result in results])
+                values = [decode(result) for result in results]
+                if all(value is None for value in values):
+                    return Verdict("returns-nothing")
+                return Verdict("received") if form_only else self._compare(values)
         return BLANK
 
     def _compare(self, results: list[Any]) -> Verdict:
-        if all(result is None for result in results):
-            return Verdict("returns-nothing")
-        for label, keys in self._keys.items():
-            if all(key.compare(each).credit for key, each in zip(keys, results, strict=True)):
+        for label, function in [(None, self._task.reference), *self._task.mistakes.items()]:
+            if label not in self._keys:
+                self._keys[label] = [_key(function(*call)) for call in self._calls]
+            pairs = zip(self._keys[label], results, strict=True)
+            if all(key.compare(result).credit for key, result in pairs):
                 return RIGHT if label is None else Verdict("mistake", mistake=label)
         return Verdict("wrong-results")
 

@@ -8,6 +8,15 @@ from unicodedata import normalize
 
 from math_ai_agents.exercises.data import Unordered
 
+# These depend on an answer's form alone, so showing them gives nothing away.
+FORM_FAULTS = frozenset(
+    {
+        *("boolean", "nan", "not-a-number", "one-number", "two-readings", "bare-comma", "length"),
+        *("not-an-option", "forwarded", "raised", "returns-nothing", "not-a-model"),
+        "invalid-model",
+    }
+)
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -21,6 +30,12 @@ class Verdict:
     mistake: str | None = None
     held: bool = False
     details: Mapping[str, object] = field(default_factory=dict)
+
+    def of_form(self) -> "Verdict":
+        """What may be said before the work is handed in."""
+        if self.code in FORM_FAULTS or self.code == "blank":
+            return Verdict(self.code, details=self.details)
+        return Verdict("received")
 
 
 RIGHT = Verdict("right", 1.0)
@@ -92,10 +107,10 @@ def combine(verdicts: Sequence[Verdict]) -> Verdict:
     right = sum(verdict.credit == 1 for verdict in verdicts)
     if right == len(verdicts):
         return RIGHT
-    if all(verdict.credit == 1 or verdict.held for verdict in verdicts):
-        return next(verdict for verdict in verdicts if verdict.held)
+    # The fault that is named must not depend on which entries are right.
     for verdict in verdicts:
-        if verdict.code not in ("right", "wrong", "some-entries"):
-            return Verdict(verdict.code, details=verdict.details)
+        if verdict.code in FORM_FAULTS or verdict.code == "blank":
+            held = all(each.credit == 1 or each.held for each in verdicts)
+            return Verdict(verdict.code, held=held, details=verdict.details)
     details = {"right": right, "count": len(verdicts)}
     return Verdict("some-entries", details=details) if right else WRONG

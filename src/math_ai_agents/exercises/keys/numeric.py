@@ -39,10 +39,11 @@ class Number(Key):
             return True
         if self.exact or not (isfinite(value) and isfinite(self.expected)):
             return False
+        # A carried value has had its coarse rounding, so less is left to come.
+        targets = [(self.expected, self.slack), *((each, self.slack / 3) for each in self.carried)]
         return any(
-            abs(value - target) <= self.slack * (1 + 1e-9) + 1e-3 * abs(target)
-            or _is_rounding(value, target)
-            for target in (self.expected, *self.carried)
+            abs(value - target) <= slack + 1.000001e-3 * abs(target) or _is_rounding(value, target)
+            for target, slack in targets
         )
 
     def compare(self, answer: Any) -> Verdict:
@@ -60,12 +61,10 @@ class Number(Key):
         if isnan(values[0]):
             return Verdict("nan")
         accepted = [self.accepts(value) for value in values]
-        if all(accepted):
-            return RIGHT
         if len(values) > 1:
             details = {"first": f"{values[0]:.12g}", "second": f"{values[1]:.12g}"}
             return Verdict("two-readings", held=any(accepted), details=details)
-        return WRONG
+        return RIGHT if accepted[0] else WRONG
 
     @property
     def clear(self) -> bool:
@@ -100,7 +99,7 @@ class Vector(Key):
     def entries(self) -> list["Number | Vector"]:
         return [
             Vector(entry, slack=self.slack, exact=self.exact)
-            if isinstance(entry, list | tuple | np.ndarray)
+            if isinstance(entry, list)
             else Number(float(entry), {}, self.slack, self.exact, [row[n] for row in self.carried])
             for n, entry in enumerate(self.expected)
         ]
