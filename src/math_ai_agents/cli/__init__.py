@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from math_ai_agents import __version__
-from math_ai_agents.cli import analyze, catalogue, course
+from math_ai_agents.cli import analyze, catalogue, course, material
 from math_ai_agents.cli.parser import Command
 from math_ai_agents.inputs.errors import Fault, InputError
 
@@ -23,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=__version__)
     parser.set_defaults(run=lambda _: parser.print_help(), json=False)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", parser_class=Command)
-    for module in (catalogue, analyze, course):
+    for module in (catalogue, analyze, material, course):
         module.add_commands(commands)
     arguments = parser.parse_args(argv)
     try:
