@@ -111,7 +111,13 @@ def test_beliefs_that_never_repeat_still_give_endless_play():
     assert short["metrics"]["endless_return"] == pytest.approx(long["expected_return"], rel=1e-10)
     assert short["metrics"]["listens_uncapped"] == pytest.approx(long["listens_capped"])
     assert any("could not all be listed" in line for line in short["limitations"])
-    assert metrics(model=model | {"discount": 0.9999}, steps=5)["endless_return"] is None
+
+
+def test_endless_play_is_withheld_if_the_beliefs_not_followed_matter():
+    drifting = {"transition": [[[0.9, 0.1], [0.2, 0.8]]], "reward": [[1, 0]], "discount": 0.95}
+    found = metrics(model=drifting | {"observation": [[[0.7, 0.3], [0.4, 0.6]]]}, steps=2)
+    assert found["expected_return"] == pytest.approx(0.5 + 0.95 * 0.55)
+    assert found["endless_return"] is None
 
 
 def test_too_many_beliefs_give_an_estimate_that_says_so():

@@ -31,11 +31,15 @@ class Experiment(dict[str, Any]):
 
     def _outline(self) -> Step:
         tables = [
-            table(self["captions"][name], list(rows[0]), (map(cell_text, r.values()) for r in rows))
+            table(self["captions"][name], list(rows[0]), map(_cells, rows))
             for name, rows in self["tables"].items()
             if rows
         ]
         return step(self["title"], self["setting"], *tables)
+
+
+def _cells(row: dict[str, Any]) -> list[str]:
+    return [cell_text(value) for value in row.values()]
 
 
 def experiment(

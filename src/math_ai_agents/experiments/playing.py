@@ -164,7 +164,7 @@ def _accuracy_by_discount(rows: Rows, changes: Rows, accuracy: float) -> panels.
     """A step for each change, since a lead of k opens with the belief that k roars give."""
     levels = [(row["discount"], row["opening_lead"]) for row in rows if row["opening_lead"]]
     levels = sorted(levels + [(change["discount"], change["lead_above"]) for change in changes])
-    discounts, leads = np.array(levels).reshape(-1, 2).T
+    discounts, leads = [level[0] for level in levels], np.array([level[1] for level in levels])
     return panels.lines(
         "Accuracy by discount",
         "discount γ",

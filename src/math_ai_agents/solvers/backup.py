@@ -61,12 +61,12 @@ class Backup:
     def __call__(self, future: ValueFunction) -> ValueFunction:
         pomdp, n_live = self.pomdp, self.reward.shape[1]
         self.budget.check(3 * self.possible.size * future.vectors.size)
-        projections = project(pomdp, future.vectors)[:, :, self.live]
         hints = future.witnesses[:, self.live]
         if n_live == 2:
+            projections = self._steps @ (pomdp.discount * future.vectors[:, self.live].T)
             plans = self._best_of(self._plans_on_a_line(projections, future), hints)
         else:
-            plans = self._search(projections, hints)
+            plans = self._search(project(pomdp, future.vectors)[:, :, self.live], hints)
 
         vectors, witnesses = np.zeros((2, len(plans), pomdp.n_states))
         vectors[:, self.live], witnesses[:, self.live] = plans.vectors, plans.witnesses
@@ -138,22 +138,24 @@ class Backup:
         So take a belief between each two crossings, update it, and look up the old plan whose
         interval it lands in. Beliefs are given by their odds, which keep their digits at both ends.
         """
-        observations = np.arange(projections.shape[1])
+        n_actions, n_observations, _, n_plans = projections.shape
+        self.budget.check(7 * n_actions * n_observations**2 * n_plans)
         step = projections[..., 1:] - projections[..., :-1]
         corners = envelope_corners(future.vectors[:, self.live])[1:-1]
-        by_action = []
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            bends, crossings = corners[:, 1] / corners[:, 0], -step[:, :, 0] / step[:, :, 1]
-            for action, odds in enumerate(crossings):
-                odds = np.sort(odds[(odds > 1e-100) & (odds < 1e100)])
-                self.budget.check(len(odds) * len(observations) * (5 + 2 * len(crossings)))
-                edges = np.concatenate((odds[:1] / 4, odds, odds[-1:] * 4 if len(odds) else (1, 1)))
-                between = np.sqrt(edges[1:] * edges[:-1])[:, None, None]
-                updated = self._steps[action, :, 0] + self._steps[action, :, 1] * between
-                successors = bends.searchsorted(updated[..., 1] / updated[..., 0])
-                futures = projections[action, observations, :, successors].sum(axis=1)
-                by_action.append(_Plans(self.reward[action] + futures, successors))
-        return by_action
+            odds = (-step[:, :, 0] / step[:, :, 1]).reshape(n_actions, -1)
+            # Where two never cross, a cut at even odds does no harm and keeps the rows one length.
+            edges = np.ones((n_actions, odds.shape[1] + 2))
+            np.copyto(edges[:, 1:-1], odds, where=(odds > 1e-100) & (odds < 1e100))
+            edges[:, 0], edges[:, -1] = edges.min(axis=1) / 4, edges.max(axis=1) * 4
+            edges.sort()
+            between = np.sqrt(edges[:, 1:] * edges[:, :-1])[:, :, None, None]
+            updated = self._steps[:, None, :, 0] + self._steps[:, None, :, 1] * between
+            bends = corners[:, 1] / corners[:, 0]
+            successors = bends.searchsorted(updated[..., 1] / updated[..., 0])
+        actions, observations = np.arange(n_actions)[:, None, None], np.arange(n_observations)
+        futures = projections[actions, observations, :, successors].sum(axis=2)
+        return list(map(_Plans, self.reward[:, None] + futures, successors))
 
     def _branch(
         self,

@@ -107,7 +107,8 @@ def _children(
     predicted: Any = bayes.predict(beliefs, actions)
     if len(actions) * bayes.observation.matrices[0].shape[1] > room:
         return None
-    parents, seen = bayes.observation.apply(_going_on(predicted, live), actions).nonzero()
+    chances: Any = bayes.observation.apply(_going_on(predicted, live), actions)
+    parents, seen = chances.nonzero()
     if len(parents) * predicted.size > room * len(actions):
         return None
     return parents, seen, bayes.update(predicted[parents], actions[parents], seen)

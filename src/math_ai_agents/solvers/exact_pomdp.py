@@ -112,11 +112,13 @@ def _while_settled(
     γ·high, and making the same choices again gains at least γ·low. The difference goes into the
     error bound, and the search resumes when it outgrows what pruning itself loses.
     """
+    if len(new) != len(old):
+        return
     pomdp = backup.pomdp
     rises = new.value(new.witnesses) - old.value(new.witnesses)
     loss = max(0.0, new.error_bound - pomdp.discount * old.error_bound)
     allowed = 2 * loss + 1e-12 * value_scale(new.vectors[:, backup.live]).min()
-    if len(new) != len(old) or rises.max() - rises.min() > allowed:
+    if rises.max() - rises.min() > allowed:
         return
     stand_in, _ = nearest(old.vectors + rises[0] * backup.live, new.vectors, backup.budget)
     if len(set(stand_in.tolist())) < len(new):

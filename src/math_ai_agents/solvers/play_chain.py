@@ -66,7 +66,7 @@ class PlayChain:
         if isinstance(graph, np.ndarray):
             graph += np.eye(len(self))
             count = -1
-            while count < (count := np.count_nonzero(marked)):
+            while count < (count := int(np.count_nonzero(marked))):
                 marked = graph.dot(marked) > 0
             return marked
         from math_ai_agents.solvers.reachability import for_csgraph, steps_to
@@ -80,7 +80,7 @@ class PlayChain:
         With discount 1, play must be sure to leave. NaN if it takes too long for floating point.
         """
         matrix = self.matrix(discount * self.chance * inside[self.source])
-        rows = np.array([*gains, np.ones(len(self))]) * inside
+        rows = np.array([*gains, np.ones(len(self))], np.float64) * inside
         if isinstance(matrix, np.ndarray):
             # Transposed, I − γP needs no row exchanges, so a huge gain cannot leak elsewhere.
             try:

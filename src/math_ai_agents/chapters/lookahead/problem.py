@@ -135,7 +135,7 @@ class Problem:
     @property
     def listens(self) -> bool:
         """Whether the model has both listens and openings, so that counting them means anything."""
-        return 0 < np.count_nonzero(self.play.listening) < self.actions.size
+        return 0 < int(np.count_nonzero(self.play.listening)) < self.actions.size
 
     @property
     def listen(self) -> int:

@@ -154,9 +154,10 @@ def _push(problem: Problem, exact: Exact) -> Step:
 
 def _first_steps(problem: Problem, exact: Exact) -> Block:
     chain, sign = exact.chain, problem.scale.sign
+    onward = chain.matrix(chain.chance, transposed=True)
     chances, pairs, lines = chain.start, slice(len(chain) - 2), []
     for time in range(min(problem.steps, _WORKED_STEPS)):
-        at = np.bincount(chain.node[pairs], chances[pairs])
+        at = np.bincount(chain.node[pairs], chances[pairs]).astype(float)
         nodes = at.nonzero()[0][: MOST_TERMS + 1]
         paid = np.bincount(chain.node[pairs], (chances * chain.reward)[pairs])[nodes] / at[nodes]
         where = ", ".join([*map(str, nodes[:MOST_TERMS]), *["..."] * (len(nodes) > MOST_TERMS)])
@@ -166,7 +167,7 @@ def _first_steps(problem: Problem, exact: Exact) -> Block:
                 f"{sum_of_products(at[nodes], sign * paid)} = "
                 f"{number(sign * exact.record.rewards[time])}"
             )
-        chances = np.bincount(chain.target, chances[chain.source] * chain.chance, len(chain))
+        chances = onward @ chances
     return working(lines)
 
 
