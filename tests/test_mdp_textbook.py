@@ -189,3 +189,11 @@ def test_units_do_not_change_the_policy(scale):
     solution = solve_undiscounted(replace(mdp, reward=mdp.reward * scale))
     assert solution.values / scale == pytest.approx([-10, -12.5, 0])
     assert solution.best.tolist() == [False, True, True, False]
+
+
+def test_a_large_grid_without_slips_is_worth_minus_its_distances():
+    rows = ["+" + "." * 49, *["." * 50] * 49]
+    solution = solve_undiscounted(grid_world(rows, step_reward=-1, slip=0).mdp)
+    assert solution.values[:-1] == pytest.approx(1 - np.indices((50, 50)).sum(axis=0).ravel())
+    no_exit = solve_undiscounted(grid_world(["." * 50] * 50).mdp)
+    assert np.isneginf(no_exit.values[:-1]).all()

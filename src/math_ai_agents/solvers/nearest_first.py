@@ -65,6 +65,13 @@ def nearest_first(mdp: MDP, negligible: float) -> Region:
     )
 
 
+def outwards(mdp: MDP, distance: Floats) -> Region:
+    """The whole MDP, in the order of each state's `distance` from the end."""
+    states, depth = np.argsort(distance, kind="stable"), float(distance.max())
+    renumbered = _renumber(mdp, states, usual=0.0)
+    return Region(renumbered, states, 0.0, -distance[states], depth, len(states) / (1 + depth))
+
+
 def _predecessors(mdp: MDP) -> csr_array:
     """Row s lists the states with a choice that may lead to s."""
     rows = mdp.transition

@@ -20,7 +20,7 @@ from math_ai_agents.solvers.error_bounds import attainable
 from math_ai_agents.solvers.evaluation import evaluate_policy, policy_rows
 from math_ai_agents.solvers.gauss_seidel import krylov, split, sweep
 from math_ai_agents.solvers.kernels import per_entry, take_rows
-from math_ai_agents.solvers.nearest_first import Region, nearest_first
+from math_ai_agents.solvers.nearest_first import Region, nearest_first, outwards
 
 SWEEPS_PER_ROUND = 12
 WIDEST_BAND = 8
@@ -36,6 +36,14 @@ def sweep_in_order(mdp: MDP, goal: float) -> tuple[Floats, int]:
     values[region.states] += inside
     values[mdp.terminal] = 0
     return values, rounds
+
+
+def sweep_outwards(mdp: MDP, distance: Floats) -> Floats:
+    """Values as exact as rounding allows, for a discount so near 1 that only `distance` orders."""
+    region = outwards(mdp, distance)
+    values = np.empty(mdp.n_states)
+    values[region.states] = _iterate(region, goal=0.0)[0]
+    return values
 
 
 def _iterate(region: Region, goal: float) -> tuple[Floats, int]:

@@ -20,12 +20,14 @@ from math_ai_agents.solvers.bellman import (
     backup,
     best_values,
     first_choices,
+    greedy_policy,
     q_values,
     rounding,
     tied_choices,
 )
 from math_ai_agents.solvers.evaluation import chain_values, evaluate_policy, policy_chain
 from math_ai_agents.solvers.loops import Outlook, survey, trapped_states
+from math_ai_agents.solvers.ordered_sweeps import sweep_outwards
 from math_ai_agents.solvers.policy_iteration import Round, improve
 from math_ai_agents.solvers.reachability import (
     Loops,
@@ -33,11 +35,15 @@ from math_ai_agents.solvers.reachability import (
     chosen,
     end_components,
     head_for,
+    may_enter,
     progress,
     restrict,
+    state_graph,
+    steps_to,
 )
 
 MOST_STEPS = 1e13
+LARGE = 2_000  # states
 
 
 class TooSlowError(ArithmeticError):
@@ -180,6 +186,13 @@ def _first_policy(mdp: MDP, resting: Bools) -> Ints:
     policy = head_for(mdp, ~resting, mdp.terminal)
     if resting.any():
         policy = np.where(policy >= 0, policy, head_for(mdp, np.ones_like(resting), mdp.terminal))
+    # Where every loop costs, the fast discounted method comes close enough to save most rounds.
+    if len(mdp.active) >= LARGE and ((mdp.reward < 0) | may_enter(mdp, mdp.terminal)).all():
+        distance = steps_to(state_graph(mdp, np.ones_like(resting)), mdp.terminal)
+        values = sweep_outwards(replace(mdp, discount=1 - 1e-14), distance)
+        if np.isfinite(values).all():
+            guess = greedy_policy(mdp, q_values(mdp, values))
+            return np.where(trapped_states(mdp, guess), policy, guess)
     return policy
 
 
