@@ -20,7 +20,7 @@ def test_imports_run_one_way():
             if isinstance(node, ast.Import | ast.ImportFrom):
                 module = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
                 for alias in node.names:
-                    top, target, *_ = f"{module}{alias.name}.".split(".")
+                    top, target, *_ = f"{module}{alias.name}.__init__".split(".")
                     if top == PACKAGE.name and level[target] < level[part]:
                         upward.append(f"{file.relative_to(PACKAGE)} imports {target}")
     assert upward == []
