@@ -189,6 +189,9 @@ def _progress(solved: Solved) -> Step:
         "somewhere. Joining them into a graph gives a way to act for ever, whose exact value is "
         f"the start for the next backup. {bound}",
         progress,
+        "The graphs of the backups before these could circle for ever at a loss."
+        if done and done[0] > 1
+        else None,
     )
 
 
