@@ -15,13 +15,8 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from math_ai_agents import core
-from math_ai_agents.models.pomdp import POMDP
-from math_ai_agents.solvers.belief_policies import VectorPolicy
-from math_ai_agents.solvers.play import Play
-from math_ai_agents.solvers.simulation import simulate, summarise
 
 REPEATS = 9
 COLD_RUN = """
@@ -47,26 +42,33 @@ def tiger():
 def ring_of_rooms(n_rooms=48, n_secrets=250, n_actions=10):
     """The agent knows its room but not the secret, of which each action gives a noisy hint."""
     rng, n_states = np.random.default_rng(0), n_rooms * n_secrets
-    states = np.arange(n_states)
-    moves = [
-        csr_array((np.ones(n_states), (states, (states + action * n_secrets) % n_states)))
-        for action in range(n_actions)
-    ]
+    names = [f"s{state}" for state in range(n_states)]
     hints = rng.uniform(0.2, 0.8, (n_actions, n_states))
-    sensors = [np.column_stack((hint, 1 - hint)) for hint in hints]
-    reward = rng.normal(size=(n_actions, n_states))
-    pomdp = POMDP(tuple(moves), tuple(sensors), reward, 0.95, np.zeros(n_states, bool))
-    return Play(pomdp, (states < n_secrets) / n_secrets, np.zeros(n_actions, bool))
+    return {
+        "states": names,
+        "transition": [
+            [{names[(state + action * n_secrets) % n_states]: 1} for state in range(n_states)]
+            for action in range(n_actions)
+        ],
+        "observation": np.stack((hints, 1 - hints), axis=-1),
+        "reward": rng.normal(size=(n_actions, n_states)),
+        "discount": 0.95,
+        "start": (np.arange(n_states) < n_secrets) / n_secrets,
+    }
+
+
+def evaluate(name, **inputs):
+    start = time.perf_counter()
+    metrics = core.analyze(11, inputs | {"compare": 0})["metrics"]
+    seconds = time.perf_counter() - start
+    print(f"{name:26} {metrics['evaluation']:9} {metrics['simulated_runs']} runs {seconds:.2f} s")
 
 
 def sparse():
-    play, rng = ring_of_rooms(), np.random.default_rng(1)
-    n_states, n_actions = play.pomdp.n_states, play.pomdp.n_actions
-    policy = VectorPolicy(rng.normal(size=(100, n_states)), np.arange(100) % n_actions, n_actions)
-    start = time.perf_counter()
-    sample = summarise(list(simulate(play, policy, 40, 40, 1000, rng)))
-    seconds = time.perf_counter() - start
-    print(f"{n_states} states, 100 vectors, {sample.runs} runs of 40 steps: {seconds:.2f} s")
+    model, vectors = ring_of_rooms(), np.random.default_rng(1).normal(size=(100, 12_000))
+    actions = np.arange(100) % 10
+    evaluate("12,000 states, lookahead 2", model=model, lookahead=2)
+    evaluate("12,000 states, 100 vectors", model=model, alpha_vectors=vectors, plan_actions=actions)
 
 
 def files():
@@ -74,16 +76,12 @@ def files():
         print("files: skipped, since MAA_MODELS is not set")
         return
     for name in ("cheese.95", "shuttle.95", "4x3.95", "hallway", "TagAvoid"):
-        inputs = {"model": core.load_model(Path(folder, f"{name}.pomdp")), "lookahead": 2}
-        start = time.perf_counter()
-        metrics = core.analyze(11, inputs)["metrics"]
-        seconds = time.perf_counter() - start
-        print(
-            f"{name:11} {metrics['evaluation']:9} {metrics['simulated_runs']} runs {seconds:.2f} s"
-        )
+        evaluate(name, model=core.load_model(Path(folder, f"{name}.pomdp")), lookahead=2)
 
 
 if __name__ == "__main__":
+    # Pay for the imports before the clock starts.
+    core.analyze(11, {"model": {"builtin": "tiger"}, "lead": 60, "compare": 0})
     for part in (tiger, sparse, files):
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

@@ -8,7 +8,7 @@ import numpy as np
 
 from math_ai_agents.models.arrays import Bools, Floats, Ints, Matrix, dense
 from math_ai_agents.models.pomdp import POMDP
-from math_ai_agents.solvers.alpha_vectors import ValueFunction, project
+from math_ai_agents.solvers.alpha_vectors import NO_PLAN, ValueFunction, project
 from math_ai_agents.solvers.belief_tree import search_tree
 from math_ai_agents.solvers.budget import Budget
 from math_ai_agents.solvers.decision import decide
@@ -48,6 +48,14 @@ class VectorPolicy:
             rows, plans = decide(beliefs[block], self._by_column).best.nonzero()
             best[block][rows, self.actions[plans]] = True
         return best
+
+
+def one_step(pomdp: POMDP) -> ValueFunction:
+    """V_1, unpruned: each action's rewards are a plan."""
+    actions = np.arange(pomdp.n_actions)
+    successors = np.full((pomdp.n_actions, pomdp.n_observations), NO_PLAN)
+    witnesses = np.full_like(pomdp.reward, 1 / pomdp.n_states)
+    return ValueFunction(pomdp.reward, actions, successors, witnesses)
 
 
 @dataclass(frozen=True, eq=False)

@@ -73,7 +73,9 @@ def simulate(
     budget = budget or Budget()
     counting = isinstance(policy, Controller)
     largest = 50_000 if counting else max(FEWEST_RUNS, _BATCH_NUMBERS // (play.pomdp.n_states + 80))
-    size = max(FEWEST_RUNS, 2000 if counting else 8000 // play.pomdp.n_states**2)
+    size = max(
+        FEWEST_RUNS, min(2000 if counting else 8000 // play.pomdp.n_states**2, 10**6 // steps)
+    )
     while runs:
         size = min(size, largest, runs)
         agents = _Walkers(policy) if isinstance(policy, Controller) else _Believers(play, policy)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from math_ai_agents.chapters.lookahead.problem import Problem
 from math_ai_agents.chapters.progress import progress
 from math_ai_agents.inputs.errors import Fault, InputError
-from math_ai_agents.report.wording import counted, listing
+from math_ai_agents.inputs.limits import MAX_DENSE_CELLS
+from math_ai_agents.report.wording import listing
 from math_ai_agents.solvers.alpha_vectors import NoFiniteValue, ValueFunction
-from math_ai_agents.solvers.belief_policies import BeliefPolicy, Lookahead
+from math_ai_agents.solvers.belief_policies import BeliefPolicy, Lookahead, one_step
 from math_ai_agents.solvers.belief_tree import tree_cost
 from math_ai_agents.solvers.budget import Budget, LimitReached
 from math_ai_agents.solvers.controllers import Controller, follow_graph, lead_of
@@ -41,10 +42,7 @@ def agents(problem: Problem, budget: Budget) -> tuple[Agent, list[Agent]]:
     futures = _futures(problem, max(problem.reach, problem.compare) - 1, budget)
     lookaheads = {h: _lookahead(problem, h, futures) for h in {problem.reach, *compared}}
     if not (own := own or lookaheads[problem.reach]):
-        found = (
-            f"is {problem.reach}, but within the limits on time and memory this model could be "
-            f"planned exactly for only {counted(len(futures), 'step')}"
-        )
+        found = f"is {problem.reach}, too far ahead to plan in the time and memory allowed"
         remedy = f"Lower it, raise time_limit, {_USE_CHAPTER_12}"
         raise InputError(Fault("lookahead", found, remedy))
     return own, [agent for h in compared if (agent := lookaheads[h])]
@@ -55,27 +53,27 @@ def _lead(problem: Problem, lead: int) -> Agent:
 
 
 def _futures(problem: Problem, horizon: int, budget: Budget) -> list[ValueFunction]:
-    """V_1 to V_horizon, or as many as the budget allows."""
+    """V_1 to V_horizon, or as many as the budget allows. V_1 alone needs no solver."""
     futures: list[ValueFunction] = []
     stored = 0
     planned = progress(value_functions(problem.pomdp, budget), "horizon", horizon)
     try:
-        while len(futures) < horizon:
+        while horizon > 1 and len(futures) < horizon:
             futures.append(next(planned))
             budget.check_memory(stored := stored + 2 * futures[-1].vectors.size)
     except (LimitReached, MemoryError):
         pass
-    return futures
+    return futures or [one_step(problem.pomdp)]
 
 
 def _lookahead(problem: Problem, horizon: int, futures: list[ValueFunction]) -> Agent | None:
     if horizon == 1:
         return Agent("lookahead 1 (greedy)", Lookahead(problem.pomdp))
     known = min(len(futures), horizon - 1)
-    if not known:
-        return None
     future, depth = futures[known - 1], horizon - known
     if depth > 1 and tree_cost(problem.pomdp, depth, future) > _MOST_TREE_COST:
+        return None
+    if problem.actions.size * problem.pomdp.n_observations * future.vectors.size > MAX_DENSE_CELLS:
         return None
     return Agent(f"lookahead {horizon}", Lookahead(problem.pomdp, future, depth))
 

@@ -93,11 +93,12 @@ def _graph(problem: Problem, controller: Controller) -> Panel:
         arrows = controller.successors[node].tolist()
         if not (live @ problem.pomdp.transition[action]) @ live:
             continue  # the action ends play
-        for target in sorted(set(arrows) - {-1}):
+        targets = sorted(set(arrows) - {-1})
+        for target in targets:
             seen = [
                 problem.named.observations.label(o)
                 for o, each in enumerate(arrows)
                 if each == target
             ]
-            edges.append(panels.edge(node, target, ", ".join(seen) * (len(seen) < len(arrows))))
+            edges.append(panels.edge(node, target, ", ".join(seen) * (len(targets) > 1)))
     return panels.graph(title, vertices, edges, {"start": "start", "box": "opening"})

@@ -99,7 +99,11 @@ def _comparison(solved: Solved) -> list[dict[str, Any]]:
             row["margin"] = margin(trial)
         row |= {"sd": trial.spread, "endless": sign * trial.endless.mean}
         if solved.problem.listens:
-            row |= {"accuracy": trial.record.accuracy, "listens": trial.endless.listens}
-            row |= {"lead": trial.lead, "belief": trial.confidence}
+            row["accuracy"] = trial.record.accuracy
+            if simulated:
+                row["listens_capped"] = trial.listens
+            else:
+                row["listens"] = trial.endless.listens
+                row |= {"lead": trial.lead, "belief": trial.confidence}
         rows.append(row)
     return rows

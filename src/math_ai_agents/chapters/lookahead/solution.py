@@ -11,12 +11,15 @@ from math_ai_agents.chapters.progress import progress
 from math_ai_agents.inputs.errors import Fault, InputError
 from math_ai_agents.models.arrays import Bools, Floats, column
 from math_ai_agents.solvers.belief import predict, update
-from math_ai_agents.solvers.belief_policies import Lookahead
+from math_ai_agents.solvers.belief_policies import BeliefPolicy, Lookahead
 from math_ai_agents.solvers.budget import Budget, LimitReached
 from math_ai_agents.solvers.controllers import Controller, follow_beliefs, opening_lead
 from math_ai_agents.solvers.exact_play import Endless, Record, endless_play, push_probability
 from math_ai_agents.solvers.play_chain import PlayChain, play_chain
 from math_ai_agents.solvers.simulation import Sample, simulate, summarise
+
+# Beliefs that spread this widely and still do not close leave endless play out of reach.
+_MOST_OPEN_EDGES = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,14 +88,16 @@ def solve(problem: Problem) -> Solved:
     others = [rival for rival in rivals if rival is not agent]
     share = _share(budget, 0.6 if others else 1.0)
     exact = _exact(problem, agent, _share(share, 0.5 if problem.runs else 1.0))
-    if not (own := _trial(problem, agent, exact, _sample(problem, agent, share))):
+    # Once every belief is listed, runs need only walk the graph.
+    player = exact.controller if exact and exact.controller.closed else agent.policy
+    if not (own := _trial(problem, agent, exact, _sample(problem, player, share))):
         raise InputError(_out_of_reach(problem))
     trials = {agent: own}
     for done, rival in enumerate(others):
         share = _share(budget, 1 / (len(others) - done))
         exact = _exact(problem, rival, _share(share, 0.5 if problem.runs else 1.0))
         if trial := _trial(
-            problem, rival, exact, None if exact else _sample(problem, rival, share)
+            problem, rival, exact, None if exact else _sample(problem, rival.policy, share)
         ):
             trials[rival] = trial
     table = [trials[each] for each in dict.fromkeys([*rivals, agent]) if each in trials]
@@ -122,10 +127,12 @@ def _exact(problem: Problem, agent: Agent, budget: Budget) -> Exact | None:
         record = push_probability(chain, pomdp.discount, problem.steps, problem.cap, budget)
     except LimitReached:
         return None
+    if not controller.closed and len(chain.source) > _MOST_OPEN_EDGES:
+        return Exact(controller, chain, record, Endless())
     return Exact(controller, chain, record, endless_play(chain, pomdp.discount))
 
 
-def _sample(problem: Problem, agent: Agent, budget: Budget) -> Sample | None:
+def _sample(problem: Problem, policy: BeliefPolicy | Controller, budget: Budget) -> Sample | None:
     """As many of the runs as time allows; None if there are none."""
     if not problem.runs:
         return None
@@ -133,9 +140,7 @@ def _sample(problem: Problem, agent: Agent, budget: Budget) -> Sample | None:
     sizes = problem.steps, problem.cap, problem.runs
     batches = []
     with suppress(LimitReached):
-        for batch in progress(
-            simulate(problem.play, agent.policy, *sizes, generator, budget), "batch"
-        ):
+        for batch in progress(simulate(problem.play, policy, *sizes, generator, budget), "batch"):
             batches.append(batch)
     return summarise(batches) if batches else None
 
