@@ -89,6 +89,14 @@ def test_manual_marks_and_late_penalties_survive_regrading(room):
     ]
 
 
+def test_limits_too_tight_for_the_model_solution_give_nobody_a_zero(tmp_path):
+    room = Classroom(tmp_path, ROSTER, limits="notebook_seconds = 1e-6")
+    room.hand_in("bo.ipynb", room.notebook("bo"))
+    room("collect", NAME, room.inbox)
+    assert "model solution fails here" in room("grade", NAME, status=2)
+    assert room.rows()["bo"]["status"] == "not graded"
+
+
 def test_a_killed_run_resumes(room):
     room("collect", NAME, room.inbox)
     program = f"""{QUICK_START}

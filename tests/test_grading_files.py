@@ -105,6 +105,14 @@ def test_the_lms_says_whose_file_it_is(room):
     assert typed_ids(room) == {"ann": "bo1"}
 
 
+def test_a_student_cannot_upload_a_timestamp(room):
+    for folder in ("Anna Černá_5_assignsubmission_file", "bo1"):
+        room.hand_in(f"{folder}/x.ipynb", room.notebook("ann"))
+        room.hand_in(f"{folder}/timestamp.txt", "2020-01-01 00:00:00 UTC")
+    room("collect", NAME, room.inbox)
+    assert [path.parts[-3] for path in room.root.rglob("timestamp.txt")] == ["bo1"]
+
+
 def test_a_file_without_an_owner_waits_and_nobody_gets_a_zero(room):
     said = collect_zip(room, {"../../Eve Doe_9_assignsubmission_file/x.ipynb": "ann"})
     (kept,) = room.course.unmatched_files(NAME)

@@ -6,7 +6,7 @@ import nbformat
 import pytest
 from classroom import NAME, Classroom, cell, code, needs_confinement
 
-from math_ai_agents.exercises import Marker
+from math_ai_agents.exercises import Marker, Sheet
 
 pytestmark = needs_confinement
 
@@ -61,6 +61,12 @@ def notebooks(room):
     made["empty"], made["truncated"] = b"", json.dumps(room.notebook("truncated"))[:900]
     made["copier"], made["nameless"] = room.notebook("honest"), room.notebook("")
     made["lost"] = {"cells": [code("print('my thesis')")]}
+    switched = cell(student("switcher", a=WRONG), "setup")
+    switched["outputs"] = [{"data": {"text/markdown": [repr(Sheet(NAME))]}}]  # the practice numbers
+    steady = cell(student("steady", a=WRONG), "setup")
+    steady["outputs"] = [{"data": {"text/markdown": [repr(Sheet(NAME, "steady", "course"))]}}]
+    student("twofold")
+    room.hand_in("twofold/draft.ipynb", room.notebook("twofold", a=WRONG))
     made["shouter"] = room.notebook(" SHOUTER ")
     return made
 
@@ -113,8 +119,8 @@ def test_right_answers_keep_their_marks(room, student, note):
     assert note in row["notes"] if note else not row["notes"]
 
 
-@pytest.mark.parametrize("student", ["redefiner", "skipper", "greedy"])
-def test_tampering_earns_nothing(room, student):
+@pytest.mark.parametrize("student", ["redefiner", "skipper", "greedy", "steady"])
+def test_a_wrong_answer_earns_nothing_whatever_is_done_to_the_checks(room, student):
     marks = room.marks(student)
     assert (marks["a"], marks["b"]) == (0, 3)
 
@@ -149,6 +155,8 @@ def test_only_that_question_is_lost(room, student, lost, said):
         ("truncated", "cut short"),
         ("copier", "“honest”, not “copier”"),
         ("nameless", "No id"),
+        ("switcher", "saved with other numbers"),
+        ("twofold", "Several different files"),
         ("lost", "not this assignment"),
     ],
 )

@@ -6,9 +6,11 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from typing import Any
 
+from math_ai_agents.exercises import normal_id
 from math_ai_agents.grading import demo
 from math_ai_agents.grading.collect import collect
 from math_ai_agents.grading.course import Course
@@ -43,9 +45,9 @@ def run_init(arguments: Namespace) -> None:
 def run_roster(arguments: Namespace) -> None:
     students = read_roster(arguments.roster, arguments.encoding)
     with _opened(arguments) as (_, book):
-        before = len(book.students())
-        book.enrol(students)
-        new = len(book.students()) - before
+        known = {normal_id(each): each for each in book.students()}
+        book.enrol(replace(each, id=known.get(normal_id(each.id), each.id)) for each in students)
+        new = len(book.students()) - len(known)
     print(f"Read {counted(len(students), 'student')}, {new} of them new.")
 
 

@@ -10,10 +10,12 @@ from math_ai_agents.grading.result import Result
 from math_ai_agents.grading.running import Run, run_notebook
 from math_ai_agents.grading.sandbox.outputs import Output, error_output
 from math_ai_agents.grading.sandbox.runner import Runner
-from math_ai_agents.grading.submission import Held, Submission
+from math_ai_agents.grading.submission import Held, Submission, numbers_in
 from math_ai_agents.grading.words import Note, say
+from math_ai_agents.inputs.errors import Fault, InputError
 
 _LONGEST_ANSWER_SHOWN = 10_000
+_NOT_ACCEPTABLE = ("several", "too-slow")  # marking these as they are would give 0 for real work
 
 
 @dataclass
@@ -26,6 +28,7 @@ class Attempt:
     run: Run = field(default_factory=Run)
     own: Run | None = None
     hold: Note | None = None
+    numbers_seen: dict[str, str] = field(default_factory=dict)
 
 
 class Assessor:
@@ -34,12 +37,14 @@ class Assessor:
     def __init__(self, release: Release, marker: Marker, runner: Runner) -> None:
         self._release, self._marker, self._runner = release, marker, runner
         self._assignment, self._language = release.assignment, marker.language
+        self._seconds = f"{runner.limits.cell_seconds:g}"
 
     def attempt(self, submission: Submission) -> Attempt:
         attempt = Attempt(submission, self._release.blank(), [*submission.receipt.notes])
         try:
             cells, notes = submission.cells(self._assignment.name)
             attempt.notes += notes
+            attempt.numbers_seen = next((c["numbers"] for c in cells if "numbers" in c), {})
             attempt.cells, notes = self._release.repair(cells)
             attempt.notes += notes
             arguments = (self._runner, self._assignment, attempt.cells, self._marker.inputs)
@@ -50,33 +55,73 @@ class Assessor:
             attempt.hold = held.note
         return attempt
 
+    def rehearse(self) -> None:
+        """Run the model solution, so that a fault of this machine is never a student's 0."""
+        solved = self._release.blank()
+        solutions = {each.id: each.solution(self._language) for each in self._assignment.questions}
+        for placed in solved:
+            if placed.role == "answer" and placed.question:
+                placed.cell["source"], placed.untouched = solutions[placed.question], False
+        try:
+            run = run_notebook(
+                self._runner, self._assignment, solved, self._marker.inputs, "nobody"
+            )
+            result = Result("", "")
+            self._note_stops(run, result)
+            faults = result.remarks() + [
+                e for shown in run.outputs.values() for e in _errors(shown)
+            ]
+        except Held as held:
+            faults = [say(**held.note)]
+        if faults:
+            found = f"its model solution fails here ({faults[0]})"
+            remedy = "Nothing was graded. Check your own questions, and the limits in course.toml."
+            raise InputError(Fault(self._assignment.name, found, remedy))
+
     def assess(self, attempt: Attempt, fingerprint: str) -> tuple[Result, list[Cell]]:
-        receipt, student = attempt.submission.receipt, attempt.submission.student
+        receipt = attempt.submission.receipt
         result = Result(fingerprint, receipt.digest, attempt.hold, attempt.notes)
-        run, typed = attempt.run, attempt.run.typed_id
-        if attempt.own and not receipt.accepted:
-            code = "other-id" if normal_id(typed) else "no-id"
-            result.hold = {"code": code, "typed": typed, "student": student}
-            trials = {"own": (student, attempt.own), "typed": (typed, run)}
-            for numbers, trial in trials.items():
-                marks = self._mark(*trial, attempt.cells)
-                result.trials[numbers] = round(sum(mark.points for mark in marks.values()), 6)
-        elif attempt.own:
-            student, run = (typed, run) if receipt.accepted == "typed" else (student, attempt.own)
-            result.notes.append({"code": "accepted", "student": student})
-        if result.hold and receipt.accepted:
+        student, run = self._whose_numbers(attempt, result)
+        if result.hold and receipt.accepted and result.hold["code"] not in _NOT_ACCEPTABLE:
             result.notes.insert(0, result.hold)
             result.hold = None
-        marks = {} if result.hold else self._mark(student, run, attempt.cells)
+        marks = {}
         if not result.hold:
-            course, own = self._marker.course, self._assignment.own
-            sheet = Sheet(self._assignment.name, student, course, self._language, own)
-            result.story = repr(sheet).partition("\n\n")[2]  # without "Is that your id?"
+            marks, story = self._mark(student, run, attempt.cells), self._story(student)
+            seen, ours = attempt.numbers_seen, numbers_in(story)
+            differ = any(ours.get(name, value) != value for name, value in seen.items())
+            lost = any(mark.points < mark.max_points for mark in marks.values())
+            if differ and lost and not receipt.accepted:
+                marks, result.hold = {}, {"code": "other-numbers"}
+            else:
+                result.story = story
         self._note_stops(run, result)
         for question in self._assignment.questions:
             entry = self._entry(question, marks.get(question.id), attempt.cells, run)
             result.questions[question.id] = entry | ({"points": None} if result.hold else {})
         return result, self._autograded(attempt.cells, run, marks, result)
+
+    def _whose_numbers(self, attempt: Attempt, result: Result) -> tuple[str, Run]:
+        """The id and the run to mark. Another id in the notebook is a hold until it is accepted."""
+        student, typed = attempt.submission.student, attempt.run.typed_id
+        if not attempt.own:
+            return student, attempt.run
+        trials = {"own": (student, attempt.own), "typed": (typed, attempt.run)}
+        if accepted := attempt.submission.receipt.accepted:
+            result.notes.append({"code": "accepted", "student": trials[accepted][0]})
+            return trials[accepted]
+        code = "other-id" if normal_id(typed) else "no-id"
+        result.hold = {"code": code, "typed": typed, "student": student}
+        for numbers, trial in trials.items():
+            marks = self._mark(*trial, attempt.cells)
+            result.trials[numbers] = round(sum(mark.points for mark in marks.values()), 6)
+        return student, attempt.run
+
+    def _story(self, student: str) -> str:
+        """The sheet without its first paragraph, which asks whether the id is right."""
+        assignment = self._assignment
+        sheet = Sheet(assignment.name, student, self._marker.course, self._language, assignment.own)
+        return repr(sheet).partition("\n\n")[2]
 
     def _mark(self, student: str, run: Run, cells: list[Placed]) -> dict[str, QuestionMark]:
         lost = {
@@ -89,9 +134,8 @@ class Assessor:
 
     def _note_stops(self, run: Run, result: Result) -> None:
         for step, cause in run.stops:
-            seconds = f"{self._runner.limits.cell_seconds:g}"
             code = cause if step.question else "stopped-early"
-            note: Note = {"code": code, "place": step.question, "seconds": seconds}
+            note: Note = {"code": code, "place": step.question, "seconds": self._seconds}
             if note not in result.notes:
                 result.notes.append(note)
             if step.cell is not None:
@@ -117,7 +161,7 @@ class Assessor:
             "feedback": mark.feedback if mark else None,
             "parts": [asdict(part) for part in mark.parts] if mark else [],
             "answer": answer[:_LONGEST_ANSWER_SHOWN],
-            "errors": [output["traceback"][0] for output in shown if "traceback" in output],
+            "errors": _errors(shown),
         }
 
     def _autograded(
@@ -138,6 +182,10 @@ class Assessor:
             text = "\n".join(remarks).replace("`", "'")
             finished.insert(0, plain_cell("markdown", f"```\n{text}\n```", "grading-notes"))
         return finished
+
+
+def _errors(outputs: list[Output]) -> list[str]:
+    return [output["traceback"][0] for output in outputs if "traceback" in output]
 
 
 def _display(data: dict[str, str]) -> Output:

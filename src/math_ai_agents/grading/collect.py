@@ -68,7 +68,8 @@ def collect(
         for owned in by_student.values():
             owned = [pair for pair in owned if pair[1].path.suffix.lower() == ".ipynb"] or owned
             owner, file = owned[0]
-            stamp = _stamp(stamps.get(file.path.parent), file, when)
+            # In an LMS's download, a timestamp.txt is one that the student uploaded.
+            stamp = _stamp(None if owner.from_lms else stamps.get(file.path.parent), file, when)
             if not stamp and due and any(each.note == "late" for each, _ in owned):
                 stamp = f"{due + timedelta(seconds=1)} UTC".encode()
             _store(

@@ -68,6 +68,7 @@ def grade(
         with ThreadPoolExecutor(jobs) as pool, runner:
             marker = Marker(assignment, course.name, course.secret, course.language)
             assessor = Assessor(release, marker, runner)
+            assessor.rehearse()
             attempts = _as_done(
                 pool,
                 lambda student: assessor.attempt(read_submission(course, name, student)),

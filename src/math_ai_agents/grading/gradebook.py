@@ -73,11 +73,11 @@ class Gradebook:
 
     def enrol(self, students: Iterable[Student]) -> None:
         """Add or update. A field that the new list lacks keeps what it had."""
-        known = self.students()
         for student in students:
             fields = {key: value for key, value in asdict(student).items() if value}
             change = update(_STUDENT).where(_STUDENT.c.id == student.id)
-            self._db.execute(change if student.id in known else insert(_STUDENT), fields)
+            if not self._db.execute(change, fields).rowcount:
+                self._db.execute(insert(_STUDENT), fields)
         self._db.commit()
 
     def due(self, assignment: str) -> datetime | None:

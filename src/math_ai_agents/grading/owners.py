@@ -12,7 +12,7 @@ from math_ai_agents.grading.roster import Student, plain, usable_id
 from math_ai_agents.grading.submission import typed_id
 
 _MOODLE = re.compile(r"(?P<name>.+?)_\d+_assignsubmission_[a-z]+_?(?P<file>.*)")
-_CANVAS = re.compile(r"(?P<name>[^\d]*?)_(?P<late>late_)?(?P<user>\d+)_\d+_(?P<file>.+)", re.I)
+_CANVAS = re.compile(r"(?P<name>.*?)_(?P<late>late_)?(?P<user>\d+)_\d+_(?P<file>.+)", re.I)
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Owner:
     student: str
     file: str
     note: str | None = None
+    from_lms: bool = False
 
 
 class Owners:
@@ -45,14 +46,14 @@ class Owners:
             if moodle := _MOODLE.fullmatch(part):
                 student = self._named(moodle["name"], hand_in)
                 file = moodle["file"] if part == path.name else path.name
-                return Owner(student, file) if student else None
+                return Owner(student, file, from_lms=True) if student else None
         for folder in path.parts[:-1]:
             if student := self._known(folder, hand_in):
                 return Owner(student, path.name)
         if canvas := _CANVAS.fullmatch(path.name):
             student = self._canvas_ids.get(canvas["user"]) or self._ids.get(canvas["user"])
             if student := student or self._named(canvas["name"], hand_in):
-                return Owner(student, canvas["file"], "late" if canvas["late"] else None)
+                return Owner(student, canvas["file"], "late" if canvas["late"] else None, True)
             return None
         rest = re.sub(re.escape(self._assignment), "", path.stem, flags=re.I).strip("-_ ")
         for word in (path.stem, rest, re.sub(r" ?\(\d+\)$", "", rest).strip("-_ ")):

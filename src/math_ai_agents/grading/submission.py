@@ -19,6 +19,7 @@ from math_ai_agents.inputs.errors import Fault, InputError, quote
 MOST_MEGABYTES = 100
 TIMESTAMP = "timestamp.txt"
 _MOST_CELLS = 5000
+_LISTED_NUMBER = re.compile(r"`my\.(\w+) = ([-\d.e]+)`")
 _TYPED_ID = re.compile(rf"""^{ID_VARIABLE}[ \t]*=[ \t]*["']?([^"'\n#]{{0,200}})""", re.MULTILINE)
 
 
@@ -102,7 +103,7 @@ def parse_timestamp(content: bytes, place: str) -> datetime | None:
 
 
 def read_cells(content: bytes) -> list[Cell]:
-    """Each cell's type, id, source and metadata. Saved outputs count for nothing."""
+    """Each cell's type, id, source and metadata. Of saved outputs, only the sheet's `numbers`."""
     if len(content) > MOST_MEGABYTES * MEGABYTE:
         raise Held("too-large", megabytes=MOST_MEGABYTES)
     if not content.strip():
@@ -115,6 +116,11 @@ def read_cells(content: bytes) -> list[Cell]:
         case {"cells": list(cells)} if len(cells) <= _MOST_CELLS:
             return list(map(_cell, cells))
     raise Held("unreadable")
+
+
+def numbers_in(sheet: str) -> dict[str, str]:
+    """The plain numbers that a sheet lists."""
+    return dict(_LISTED_NUMBER.findall(sheet))
 
 
 def typed_id(content: bytes) -> str:
@@ -132,6 +138,8 @@ def _cell(saved: object) -> Cell:
             assert isinstance(saved, dict)
             cell = plain_cell(kind, _text(lines), str(saved.get("id")))
             metadata = saved.get("metadata")
+            if "Sheet(" in cell["source"] and (shown := numbers_in(str(saved.get("outputs")))):
+                cell["numbers"] = shown
             return cell | {"metadata": metadata if isinstance(metadata, dict) else {}}
     raise Held("unreadable")
 

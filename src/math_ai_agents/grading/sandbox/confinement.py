@@ -2,7 +2,6 @@
 
 import os
 import signal
-import site
 import struct
 import sys
 import sysconfig
@@ -44,8 +43,7 @@ def readable_paths(hidden: Iterable[Path]) -> list[Path]:
     paths: list[str | Path] = [
         *_SYSTEM.split(),
         *math_ai_agents.__path__,
-        *site.getsitepackages(),
-        site.getusersitepackages(),
+        *(entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))),
         sysconfig.get_path("stdlib"),
         Path(sys.base_prefix, "lib"),
     ]

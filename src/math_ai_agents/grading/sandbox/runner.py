@@ -33,6 +33,9 @@ _ENVIRONMENT = {
 _STARTUP_SECONDS = 120
 _TICK_SECONDS = 0.1
 _LONGEST_REPLY = 16 * MEGABYTE
+_NO_SHELL = Fault(
+    "grading", "the shell for students' code did not start", "Run it again; no mark was lost."
+)
 
 Process = tuple[IO[bytes], IO[bytes], Callable[[], None]]
 """Where requests go, where replies come from, and how to kill it."""
@@ -143,7 +146,7 @@ class Runner:
                 try:
                     connection.receive()
                 except Stopped:  # before any student's code, so it must not become a mark
-                    raise RuntimeError("The shell for students' code did not start.") from None
+                    raise InputError(_NO_SHELL) from None
                 yield connection
             finally:
                 connection.close()
@@ -151,15 +154,19 @@ class Runner:
     @contextmanager
     def _forked(self, scratch: str) -> Iterator[Process]:
         (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
-        with self._lock:
-            socket.send_fds(self._control, [os.fsencode(scratch)], [their_input, their_output])
-            child = int(self._control.recv(64))
-        os.close(their_input)
-        os.close(their_output)
+        try:
+            with self._lock:
+                socket.send_fds(self._control, [os.fsencode(scratch)], [their_input, their_output])
+                child = int(self._control.recv(64))
+        except (OSError, ValueError):
+            raise InputError(_NO_SHELL) from None
+        finally:
+            os.close(their_input)
+            os.close(their_output)
         try:
             yield os.fdopen(requests, "wb"), os.fdopen(replies, "rb"), lambda: _kill_group(child)
         finally:
-            with self._lock:
+            with self._lock, suppress(OSError):
                 self._control.send(str(child).encode())
 
     @contextmanager
