@@ -126,7 +126,7 @@ def test_starters_earn_nothing(name):
             exec(question.starter(language), namespace := {})
             data = answer_data(question.names, namespace, marker.inputs[question.id])
             parts = marker.mark_question("s0", question, data).parts
-            assert {(part.points, part.feedback) for part in parts} == {(0, "No answer yet.")}
+            assert {(part.points, part.feedback[:9]) for part in parts} == {(0, "No answer")}
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -185,6 +185,14 @@ def test_working_with_rounded_probabilities_earns_full_marks(name, decimals):
         for part, key in drawn.keys.items():
             if not isinstance(key, Model):
                 assert key.judge(working[part]).credit == 1, (drawn.numbers, part, working[part])
+
+
+def test_q_values_from_rounded_values_earn_full_marks():
+    three_digits = np.vectorize(lambda x: float(f"{x:.3g}"))
+    for drawn, solved, _ in solved_class("three-state"):
+        values = three_digits(solved["second_values"])
+        q = np.column_stack([solved["rewards"] + solved["moves"][a] @ values for a in "ab"])
+        assert drawn.keys["second_q"].judge(three_digits(q).ravel().tolist()).credit == 1
 
 
 @pytest.mark.parametrize("decimals", [3, 4])
@@ -254,3 +262,16 @@ def test_numbers_follow_from_the_id_and_the_course():
     assert numbers(" Novák7 ", "AI") == numbers("nova\N{COMBINING ACUTE ACCENT}k7", "AI")
     assert numbers(123, "AI") == numbers("123", "AI") != numbers("123", "AI 2")
     assert "<script>" not in repr(Sheet("used-car", "<script>", "AI"))
+
+
+def test_numbers_are_the_same_on_every_machine():
+    """A change here would mark work that is already handed out against other numbers."""
+    drawn = {name: [*vars(Sheet(name, "ann", "course").numbers).values()] for name in NAMES}
+    assert drawn == {
+        "used-car": [25000, 32000, 12000, 0.7, 0.7, 0.2, 300],
+        "bay-bridge": [35, 30, 45, 0.2, 0.85, 0.25, 5],
+        "three-state": [-8, -6, 0.75, 0.2, 0.9],
+        "four-square": [3, 4, "B", 8, -6, 0.2],
+        "tiger": [0.9, -100, 10, -3, 0.02],
+        "beliefs": [0.75, 10, 0.2, 0.8, 0.6, 0.6, 0.7, 0.8, -80, 10, -1, 0.9, 0.5],
+    }

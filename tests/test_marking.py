@@ -290,7 +290,7 @@ WORDS = st.sampled_from(
         "1,000",
         "0/0",
         "1e999",
-        "�",
+        "\ud800",
     ]
 )
 JUNK = st.recursive(

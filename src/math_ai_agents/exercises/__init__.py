@@ -25,9 +25,8 @@ can call it whatever the notebook has redefined.
     marks = marker.mark(student, {"a": data, ...})   # a QuestionMark for each id that is not manual
     marks["a"].points, marks["a"].held, marks["a"].feedback, marks["a"].mistakes, marks["a"].parts
 
-The last few variants are cached, so a grader that calls `variant(assignment, course, student)`
-before it forks draws each only once. `check(answer, expected)` is the same marker for one answer
-in a course notebook.
+`variant(assignment, course, student)` gives the numbers and the keys, and caches the last few.
+`check(answer, expected)` is the same marker for one answer in a course notebook.
 """
 
 from math_ai_agents.exercises.answers import answer_data

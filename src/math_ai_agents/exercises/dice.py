@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import cycle
 from random import Random
 from typing import TypeVar
 
@@ -17,6 +18,11 @@ class Dice:
 
     def __init__(self, *seed: str) -> None:
         self._random = Random(json.dumps(seed)).random
+        self._turns = cycle([True, False])
+
+    def alternate(self) -> bool:
+        """True and False by turns, where leaving both to chance could miss one."""
+        return next(self._turns)
 
     def pick(self, options: Sequence[Item]) -> Item:
         return options[int(self._random() * len(options))]

@@ -42,7 +42,8 @@ def feedback(verdict: Verdict, language: str, marked: bool = False) -> str:
     if verdict.mistake is not None:
         known = shipped("phrases.toml")["mistakes"].get(verdict.mistake)
         return phrase("mistake", language, hint=known[language] if known else verdict.mistake)
-    words = phrase(verdict.code, language, **verdict.details)
+    if marked and verdict.code == "blank":
+        return phrase("unanswered", language)
     if marked and verdict.code in ("two-readings", "bare-comma"):
         return phrase("held" if verdict.held else "no-reading-right", language)
-    return words
+    return phrase(verdict.code, language, **verdict.details)

@@ -98,7 +98,7 @@ def _row(dice: Dice) -> tuple[list[list[int]], Floats, bool]:
     size = dice.pick(range(6, 11))
     counts = [2, 0, *(dice.pick([0, 1, 2, 3, 3]) for _ in range(size - 3)), 3]
     moves = [sorted({dice.pick(range(size)) for _ in range(count)}) for count in counts]
-    return moves, dice.uniform(-9, 9, size), dice.pick([True, False])
+    return moves, dice.uniform(-9, 9, size), dice.alternate()
 
 
 def _swept(moves: Sequence[Sequence[int]], values: Floats, maximize: bool) -> list[float]:

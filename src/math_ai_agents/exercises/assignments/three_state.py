@@ -102,8 +102,8 @@ def _q_values(metrics: Mapping[str, Any], number: int, rewards: Floats) -> Vecto
 
 
 def _slack(values: list[float]) -> float:
-    """What values that were rounded to three digits can pass on."""
-    return 0.004 * float(np.abs(values).max())
+    """One unit in the third digit, which is what a rounded value can pass on to the next."""
+    return float(10 ** (np.floor(np.log10(np.abs(values).max()) + 1e-9) - 2))
 
 
 def _policy(metrics: Mapping[str, Any], number: int) -> Policy:

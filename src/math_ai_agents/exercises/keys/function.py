@@ -58,4 +58,8 @@ class Trial:
 
 
 def _key(result: Any) -> Key:
-    return Vector(np.asarray(result).tolist()) if np.ndim(result) else Number(float(result))
+    """An iterative method may be a little off, even in an entry that happens to be near 0."""
+    slack = 1e-3 * float(np.abs(result).max())
+    if np.ndim(result):
+        return Vector(np.asarray(result).tolist(), slack=slack)
+    return Number(float(result), slack=slack)

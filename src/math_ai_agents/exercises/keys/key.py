@@ -1,5 +1,6 @@
 """What all kinds of answer key share."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -74,18 +75,9 @@ class Key(ABC):
 
 
 def fold(name: object) -> str:
-    """A name without its letter case, accents, spaces and punctuation. A sign or a point stays."""
-    text = normalize("NFKD", str(name).casefold()).strip().rstrip(".").replace("−", "-")
-    return "".join(
-        letter
-        for n, letter in enumerate(text)
-        if letter.isalnum()
-        or (letter in "-." and text[n + 1 : n + 2].isdigit() and _signs(text, n))
-    )
-
-
-def _signs(text: str, n: int) -> bool:
-    return not text[n - 1 : n].isalpha()
+    """A name without its letter case, accents, spaces and punctuation, but for a number's own."""
+    text = normalize("NFKD", str(name).casefold()).strip().replace("−", "-")
+    return "".join(re.findall(r"[^\W_]|(?<![^\W\d])[-.](?=\d)", text)) or text
 
 
 def in_order(answer: Any, names: Sequence[str], length: int) -> list[Any] | None:
