@@ -1,5 +1,6 @@
 """Chapter 11, through `analyze`."""
 
+import numpy as np
 import pytest
 from figure_checks import unreadable_text
 
@@ -154,3 +155,25 @@ def test_the_seed_decides_the_runs():
 def test_bad_input_names_its_cause(inputs, message):
     with pytest.raises(core.InputError, match=message):
         report(**inputs)
+
+
+def test_a_brief_sweep_has_the_same_numbers_and_no_steps():
+    full, brief = (core.sweep(11, core.case(11), "steps", [2], brief=b)[0] for b in (False, True))
+    assert brief == full | {"steps": [], "figure": []} != full
+
+
+@pytest.mark.parametrize(("discount", "value"), [(0.9, 8.04701743153), (0.95, 14.7147976835)])
+def test_a_lead_of_2_beats_the_patient_lookahead(discount, value):
+    found = metrics(model=TIGER | {"discount": discount}, lead=2, steps=30)
+    assert found["expected_return"] == pytest.approx(value)
+
+
+@pytest.mark.parametrize("max_beliefs", [1000, 1])
+def test_a_large_model_with_a_sparse_sensor(max_beliefs):
+    """The state is drawn afresh and then seen, and the agent bets on its parity."""
+    parity = np.arange(220) % 2 * 2 - 1
+    model = {"transition": np.full((2, 220, 220), 1 / 220), "observation": [np.eye(220)] * 2}
+    model |= {"reward": [parity, -parity], "discount": 1}
+    found = metrics(model=model, steps=5, runs=100, max_beliefs=max_beliefs)
+    # Only the first bet is blind.
+    assert found["expected_return"] == pytest.approx(4, abs=0.4 if max_beliefs == 1 else 1e-9)
