@@ -171,9 +171,10 @@ def test_a_lead_of_2_beats_the_patient_lookahead(discount, value):
 @pytest.mark.parametrize("max_beliefs", [1000, 1])
 def test_a_large_model_with_a_sparse_sensor(max_beliefs):
     """The state is drawn afresh and then seen, and the agent bets on its parity."""
-    parity = np.arange(220) % 2 * 2 - 1
-    model = {"transition": np.full((2, 220, 220), 1 / 220), "observation": [np.eye(220)] * 2}
+    parity = np.arange(204) % 2 * 2 - 1
+    model = {"transition": np.full((2, 204, 204), 1 / 204), "observation": [np.eye(204)] * 2}
     model |= {"reward": [parity, -parity], "discount": 1}
     found = metrics(model=model, steps=5, runs=100, max_beliefs=max_beliefs)
+    assert found["evaluation"] == ("simulated" if max_beliefs == 1 else "exact")
     # Only the first bet is blind.
     assert found["expected_return"] == pytest.approx(4, abs=0.4 if max_beliefs == 1 else 1e-9)
