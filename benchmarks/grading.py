@@ -7,6 +7,7 @@ python benchmarks/grading.py assignments --students 300
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -24,6 +25,8 @@ from math_ai_agents.grading.course import Course, save_json
 from math_ai_agents.grading.demo import mistaken_answers, solved_notebook
 from math_ai_agents.grading.notebooks import cell_id
 
+# nbgrader runs `alembic` by name, so the environment need not be active.
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 MAA = [sys.executable, "-m", "math_ai_agents", "course"]
 NBGRADER = [sys.executable, "-m", "nbgrader"]
 # What an instructor would write for stock nbgrader: a test cell that returns its partial credit.
@@ -73,7 +76,7 @@ def set_up(folder, name, size):
             answers = mistaken_answers(course, assignment, student, number) if number % 3 else {}
             if number % 3 == 2:
                 skipped = assignment.questions[number % len(assignment.questions)]
-                answers[skipped.id] = skipped.starter("en")
+                answers[skipped.id] = skipped.starter("en") + "\n"  # as released
             notebook = json.dumps(solved_notebook(course, assignment, student, answers), indent=1)
             path = f"Student {student}_{number}_assignsubmission_file/{name}.ipynb"
             archive.writestr(path, notebook)
@@ -110,6 +113,7 @@ def stock(folder, name, size):
     plain = folder / "plain"
     for path in [course.notebook("source", name), *course.root.glob("submitted/*/*/*.ipynb")]:
         save_json(plain / path.relative_to(course.root), with_test_cells(course, name, path))
+    (plain / "nbgrader_config.py").write_text('get_config().ClearSolutions.text_stub = ""')
     measure(plain, *NBGRADER, "generate_assignment", name)
     theirs = measure(plain, *NBGRADER, "autograde", name)
     report("stock nbgrader autograde", *theirs)

@@ -15,6 +15,15 @@ from math_ai_agents.exercises import NAMES
 pytestmark = needs_confinement
 
 ROSTER = 'id,first name,last name,canvas id\nann[1],Ann,"King, Jr.",71\nbo,Bo,Li,72\n'
+OWN_QUESTION = """
+assignment = "weather"
+chapter = 2
+story = "It rains with probability {p}."
+prompt = "What does the stall earn on average?"
+numbers.p = [0.3, 0.2, 0.7]
+inputs = { belief = ["=p", "=1 - p"], action_rewards = [[-20, 60]] }
+parts.earnings = { metric = "expected_values[0]", points = 2, mistakes.unweighted-average = 20 }
+"""
 QUICK_START = "import math_ai_agents.inputs.validation as v; v.import_jsonschema()\n"
 
 
@@ -52,6 +61,23 @@ def test_model_solutions_earn_full_marks_in_every_assignment(tmp_path):
         assert room.marks("bo", name) == room.points(name), name
     room("feedback", NAME)
     assert "Správně" in room.page("bo")
+    room("feedback", "tiger")
+    page = (room.course.folder("feedback", "tiger", "bo") / "tiger.html").read_text("utf-8")
+    assert "<math" in page
+    assert "$" not in page
+
+
+def test_a_question_of_ones_own(tmp_path):
+    room = Classroom(tmp_path, ROSTER, release=())
+    (room.root / "questions" / "picnic.toml").write_text(OWN_QUESTION)
+    room("release", "weather")
+    assert "-20" not in room.course.notebook("release", "weather").read_text("utf-8")
+    for student, answer in (("bo", "-20 * my.p + 60 * (1 - my.p)"), ("ann[1]", "20")):
+        notebook = room.notebook(student, "weather", picnic=f"earnings = {answer}")
+        room.hand_in(f"{student}.ipynb", notebook)
+    room("collect", "weather", room.inbox)
+    assert "unweighted-average" in room("grade", "weather")
+    assert [row["score"] for row in room.rows().values()] == ["0", "2"]
 
 
 def test_manual_marks_and_late_penalties_survive_regrading(room):
@@ -67,6 +93,7 @@ def test_manual_marks_and_late_penalties_survive_regrading(room):
             book.find_grade(f"{NAME}-f-answer", NAME, NAME, student).manual_score = 1.5
         book.find_grade(f"{NAME}-a-prompt", NAME, NAME, "ann[1]").manual_score = 0
         book.find_comment(f"{NAME}-a-answer", NAME, NAME, "ann[1]").manual_comment = "Units?"
+        book.find_comment(f"{NAME}-student", NAME, NAME, "bo").manual_comment = "See me."
         book.db.commit()
     assert room("grade", NAME).startswith("Graded 0; 2 unchanged")
     room.hand_in("ann[1].ipynb", room.notebook("ann[1]", f="Second thoughts."))
@@ -81,6 +108,7 @@ def test_manual_marks_and_late_penalties_survive_regrading(room):
         book.grant_extension(NAME, "bo", days=2)
     room("feedback", NAME)
     assert "Units?" in room.page("ann[1]")
+    assert "See me." in room.page("bo")
     assert list(csv.reader(io.StringIO(room("export", "--format", "canvas")))) == [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", NAME],
         ["Points Possible", "", "", "", "", "15"],
@@ -119,6 +147,7 @@ main(["course", "grade", "{NAME}"])
 
 
 def test_nbgraders_commands_use_our_runner_and_marker(room):
+    nbgrader(room.root, "generate_assignment", NAME, "--force")
     room("collect", NAME, room.inbox)
     submitted = room.course.notebook("submitted", NAME, "bo")
     submitted.rename(submitted.with_stem(f"{NAME} (1)"))

@@ -72,6 +72,6 @@ def _count(text: str) -> int:
 
 def _run(name: str, arguments: Namespace) -> None:
     """nbgrader takes a second to import, so no other command pays for it."""
-    require_extra("grading", "nbgrader", "charset_normalizer")
+    require_extra("grading", "nbgrader", "charset_normalizer", "latex2mathml")
     import_module("math_ai_agents.inputs.validation").import_jsonschema()
     getattr(import_module("math_ai_agents.cli.course_actions"), f"run_{name}")(arguments)

@@ -8,7 +8,7 @@
 | `submission`, `repair` | A submitted file, read and lined up with the release. |
 | `running`, `sandbox/` | The student's code, confined, to answers as data. |
 | `grade`, `assessing`, `result`, `gradebook` | Answers to marks in nbgrader's files. |
-| `standings`, `feedback`, `export`, `summary` | Marks for the student, the LMS and the instructor. |
+| `standings`, `feedback`, `export`, `summary` | Marks for students, the LMS and the instructor. |
 | `nbgrader_hooks` | nbgrader's own commands, sent the same way. |
 
 This file imports nothing, so that the process which runs students' code never loads nbgrader.

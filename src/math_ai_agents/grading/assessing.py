@@ -62,6 +62,8 @@ class Assessor:
         for placed in solved:
             if placed.role == "answer" and placed.question:
                 placed.cell["source"], placed.untouched = solutions[placed.question], False
+            elif placed.role == "student":
+                placed.cell["source"] = ""  # nbgrader's own release puts a `raise` here
         try:
             run = run_notebook(
                 self._runner, self._assignment, solved, self._marker.inputs, "nobody"
