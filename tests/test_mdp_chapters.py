@@ -317,3 +317,29 @@ def test_figures_with_thirty_long_names(chapter, inputs):
 def test_figures_of_grids(width, height):
     rows = ["." * (width - 1) + "+", *["." * width] * (height - 1)]
     assert unreadable_text(analyze(5, {"model": grid(rows=rows, discount=0.9)})) == []
+
+
+def test_the_dear_repair_of_the_changed_case_pays_with_one_more_week():
+    longer = analyze(4, case(4, "changed") | {"horizon": 5})
+    assert longer["metrics"]["policy"][1] == ["repair"]
+
+
+def test_the_deadline_matters_only_where_an_action_stops_being_best():
+    machine, three_state = (analyze(4, case(4, name)) for name in ("default", "three-state"))
+    assert "with 1 step left, the best action in worn is run, where" in machine["interpretation"]
+    assert "deadline matters" not in three_state["interpretation"]
+
+
+@pytest.mark.parametrize(("chapter", "more"), [(4, {"horizon": 20}), (6, {})])
+def test_the_table_of_policies_shows_the_square_that_changes_last(chapter, more):
+    assert "(3,1)" in analyze(chapter, case(chapter, "grid") | more)["figure"][2]["rows"]
+
+
+@pytest.mark.parametrize("chapter", [5, 6])
+def test_one_endless_gain_is_not_recommended_over_another(chapter):
+    inputs = case(chapter)
+    inputs["model"]["discount"] = 1  # never repairing earns 4 a week, and repairing earns 6
+    report = analyze(chapter, inputs)
+    assert "Choose" not in report["interpretation"]
+    assert "Nothing improves" not in report["interpretation"]
+    assert any("cannot be ranked" in line for line in report["limitations"])

@@ -22,6 +22,6 @@ def figure(solved: Solved) -> list[Panel]:
             "The best action, by steps left",
             ("steps left", [phase.label for phase in phases]),
             [phase.best for phase in phases],
-            solved.history[[phase.most for phase in phases]],
+            [phase.values for phase in phases],
         ),
     ]

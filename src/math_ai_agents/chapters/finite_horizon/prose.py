@@ -1,8 +1,9 @@
 """What chapter 4's result means, what it rests on, and where it stops."""
 
-from math_ai_agents.chapters.finite_horizon.solution import Solved
+from math_ai_agents.chapters.finite_horizon.solution import Phase, Solved
 from math_ai_agents.chapters.mdp_shared import prose as shared
 from math_ai_agents.report.wording import counted
+from math_ai_agents.solvers.reachability import owners
 
 
 def interpretation(solved: Solved) -> str:
@@ -17,12 +18,23 @@ def _deadline(solved: Solved) -> str:
         return ""
     if len(phases) == 1:
         return "The same actions stay best all the way to the last step."
-    earlier, later = phases[-1], phases[-2]
-    state = named.model.state[(earlier.best != later.best).argmax()]
+    mdp, now = named.model, phases[-1]
+    for later in reversed(phases[:-1]):
+        # A state where no action is best at both times: more than a tie that comes or goes.
+        reversals = ~mdp.terminal & ~owners(mdp, now.best & later.best)
+        if reversals.any():
+            return f"The deadline matters: {_contrast(solved, later, int(reversals.argmax()))}."
+    later = phases[-2]
+    state = mdp.state[(now.best != later.best).argmax()]
+    return f"Near the deadline the ties change: {_contrast(solved, later, state)}."
+
+
+def _contrast(solved: Solved, later: Phase, state: int) -> str:
+    named = solved.problem.named
     return (
-        f"The deadline matters: with {counted(later.most, 'step')} left, the best action in "
+        f"with {counted(later.most, 'step')} left, the best action in "
         f"{shared.place(named, state)} is {shared.actions_in(named, later.best, state)}, where "
-        f"with {earlier.fewest} it is {shared.actions_in(named, earlier.best, state)}."
+        f"with {solved.problem.horizon} it is {shared.actions_in(named, solved.answer.best, state)}"
     )
 
 

@@ -41,11 +41,15 @@ METRICS = {
 
 @dataclass(frozen=True, eq=False)
 class Phase:
-    """The best choices are the same from `fewest` to `most` steps left."""
+    """The best choices are the same from `fewest` to `most` steps left.
+
+    `values` are those with `most` steps left, with the user's sign.
+    """
 
     fewest: int
     most: int
     best: Bools
+    values: Floats
 
     @property
     def label(self) -> str:
@@ -76,14 +80,15 @@ def solve(problem: Problem) -> Solved:
     for stage in progress(induction, "step", horizon):
         if stage.steps_left <= max(listed, 2):
             stages.append(stage)
-        history.append(sign * stage.values[states])
+        values = sign * stage.values
+        history.append(values[states])
         if phases and np.array_equal(stage.best, phases[-1].best):
-            phases[-1] = Phase(phases[-1].fewest, stage.steps_left, stage.best)
+            phases[-1] = Phase(phases[-1].fewest, stage.steps_left, stage.best, values)
         else:
-            phases.append(Phase(stage.steps_left, stage.steps_left, stage.best))
+            phases.append(Phase(stage.steps_left, stage.steps_left, stage.best, values))
             del phases[:-MOST_ROWS]
             n_phases += 1
-    answer = Answer(named, problem.start, sign * stage.values, sign * stage.q, stage.best)
+    answer = Answer(named, problem.start, values, sign * stage.q, stage.best)
     return Solved(problem, answer, stages, listed, np.array(history), phases, n_phases)
 
 

@@ -7,6 +7,7 @@ from math_ai_agents.chapters.mdp_shared.prose import actions_in
 from math_ai_agents.chapters.mdp_shared.steps import (
     backup_formula,
     backup_lines,
+    changing_states,
     inputs_step,
     q_table,
     shown_states,
@@ -44,21 +45,24 @@ def worked_steps(solved: Solved) -> Iterator[Step]:
 def _plan(solved: Solved) -> Step:
     named, horizon, answer = solved.problem.named, solved.problem.horizon, solved.answer
     states, stages = shown_states(named), table_rows(horizon)
-    header = ["steps left", *named.states.labels(states)]
+    changing = changing_states(named, [phase.best for phase in solved.phases])
     unshown = len(named.model.active) - len(states)
     return step(
         "The whole plan",
         table(
             "The value of each state (column)",
-            header,
+            ["steps left", *named.states.labels(states)],
             ([n, *solved.history[n]] for n in stages),
             cut_short(row=horizon - len(stages), state=unshown),
         ),
         table(
             "The best action in each state (column)",
-            header,
-            ([p.label, *(actions_in(named, p.best, s) for s in states)] for p in solved.phases),
-            cut_short(row=solved.n_phases - len(solved.phases), state=unshown),
+            ["steps left", *named.states.labels(changing)],
+            ([p.label, *(actions_in(named, p.best, s) for s in changing)] for p in solved.phases),
+            cut_short(
+                row=solved.n_phases - len(solved.phases),
+                state=len(named.model.active) - len(changing),
+            ),
         ),
         q_table(
             named, f"Q-values with {counted(horizon, 'step')} left", answer.q, answer.best, "best"

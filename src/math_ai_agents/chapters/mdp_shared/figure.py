@@ -7,7 +7,7 @@ import numpy as np
 
 from math_ai_agents.chapters.mdp_shared.answer import Answer
 from math_ai_agents.chapters.mdp_shared.prose import actions_in, choices_of, place
-from math_ai_agents.chapters.mdp_shared.steps import shown_states
+from math_ai_agents.chapters.mdp_shared.steps import changing_states, shown_states
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.named import Named
 from math_ai_agents.models.arrays import Bools, Floats
@@ -34,7 +34,7 @@ def answer_panel(answer: Answer, title: str) -> Panel:
         return _grid_panel(answer, named.classic, title)
     states, values = named.states, answer.values
     if len(active := named.model.active) <= MOST_BARS:
-        labels = [f"{states.label(s)}: {actions_in(named, answer.best, s)}" for s in active]
+        labels = [f"{place(named, s)}: {actions_in(named, answer.best, s)}" for s in active]
         panel = bars(title, Axis("states", labels), {"value": values[active]}, value_label(named))
         return panel | {"category_label": "state: action", "wide": len(active) > MOST_ROWS}
     return bars(title, states, {"value": values}, value_label(named)) | {"wide": True}
@@ -99,10 +99,11 @@ def policies_panel(
     title: str,
     columns: tuple[str, list[str]],
     policies: Sequence[Bools],
-    values: Floats,
+    values: Sequence[Floats],
 ) -> Panel:
-    """A column for each policy, given as marked choices. `values` is as for `history_panel`."""
-    states = shown_states(named)
+    """A column for each policy, given as marked choices, and its values with the user's sign."""
+    states = changing_states(named, policies)
+    cells = np.array([column[states] for column in values]).T
 
     def text(state: int, policy: Bools, value: float) -> str:
         marks = policy[choices_of(named.model, state)]
@@ -111,11 +112,12 @@ def policies_panel(
 
     texts = [
         [text(state, policy, value) for policy, value in zip(policies, row, strict=True)]
-        for state, row in zip(states, values.T, strict=True)
+        for state, row in zip(states, cells, strict=True)
     ]
     rows = "state", named.states.labels(states)
     title = _some_states(named, title, len(states))
-    return heat_map(title, values.T, rows, columns, value_label(named), texts=texts)
+    label = with_units("cost" if named.scale.minimize else "value", named.scale.units)
+    return heat_map(title, cells, rows, columns, label, texts=texts)
 
 
 def _some_states(named: Named[MDP], title: str, shown: int) -> str:

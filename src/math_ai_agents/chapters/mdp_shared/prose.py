@@ -40,7 +40,9 @@ def places(named: Named[MDP], marks: Bools) -> str:
 def plan(answer: Answer) -> str:
     """`b in state 1; a in state 2`, or only the start if there are many states."""
     named, mdp = answer.named, answer.named.model
-    states = mdp.active[answer.values[mdp.active] * named.scale.sign > -np.inf]
+    states = mdp.active[np.isfinite(answer.values[mdp.active])]
+    if named.start is not None and not np.isfinite(answer.start_value):
+        return ""
     if len(states) > MOST_TERMS:
         start = answer.start_state
         states = states[states == start] if start in states else states[:3]
@@ -106,6 +108,11 @@ def limitations(named: Named[MDP], optimum: Optimum | None = None) -> list[str]:
     ]
     if optimum is None:
         return found
+    if (optimum.values == np.inf).any():
+        found.append(
+            "Infinite totals cannot be ranked. Where the gain is endless, the policy is one way "
+            "to get it, and another may gain more each step."
+        )
     if len(circling := np.flatnonzero(optimum.circling)):
         state = mdp.state[circling[0]]
         others = f" and {counted(len(circling) - 1, 'other choice')}" if len(circling) > 1 else ""

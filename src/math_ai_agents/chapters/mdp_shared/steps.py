@@ -1,6 +1,7 @@
 """Tables and lines of working for an MDP. Values come in as the solvers give them, maximised."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -138,6 +139,17 @@ def shown_states(named: Named[MDP]) -> list[int]:
     if named.start is not None and (start := int(named.start.argmax())) in active:
         spread = [start, *(state for state in spread if state != start)]
     return list(spread[:MOST_COLUMNS])
+
+
+def changing_states(named: Named[MDP], policies: Sequence[Bools]) -> list[int]:
+    """The states that a table of policies follows: first those whose action changed last."""
+    mdp = named.model
+    if len(mdp.active) <= MOST_COLUMNS:
+        return shown_states(named)
+    states: list[int] = []
+    for after, before in pairwise(reversed(policies)):
+        states += np.unique(mdp.state[after != before])[:MOST_COLUMNS].tolist()
+    return sorted(list(dict.fromkeys([*states, *shown_states(named)]))[:MOST_COLUMNS])
 
 
 def table_rows(last: int) -> list[int]:

@@ -28,6 +28,6 @@ def figure(solved: Solved) -> list[Panel]:
             "The policy in each round",
             ("round", [str(n + 1) for n in drawn]),
             [chosen(named.model, rounds[n].policy) for n in drawn],
-            history[drawn],
+            [solved.values(rounds[n]) for n in drawn],
         ),
     ]

@@ -53,6 +53,8 @@ def _progress(solved: Solved) -> str:
     named, rounds = solved.problem.named, solved.rounds
     if not solved.finished:
         return f"A faster method took over after {counted(len(rounds), 'round')}."
+    if (solved.optimum.values == np.inf).any():  # a faster endless gain would be an improvement
+        return f"The rounds stop at {policy_text(named, rounds[-1].policy)}."
     if len(rounds) == 1:
         return f"Nothing improves on the initial policy, {policy_text(named, rounds[0].policy)}."
     return (
