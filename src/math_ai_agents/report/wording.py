@@ -25,6 +25,8 @@ def _written(x: float, digits: int) -> str:
         return {"inf": "∞", "-inf": "-∞", "nan": "undefined"}.get(str(x), "0")
     if 1e4 <= abs(x) < 1e15:
         digits = min(max(digits, floor(log10(abs(x))) + 3), 15)
+    elif 999 < abs(x) < 1e4:  # 1030.2 reads better than 1.03e+03
+        digits = max(digits, 5)
     text = f"{x:.{digits}g}"
     while "." not in text and "e" not in text and digits < 12 and float(text) != float(f"{x:.12g}"):
         digits += 1
