@@ -10,6 +10,7 @@ from math_ai_agents.inputs.json_text import format_json
 
 ROOT = Path(__file__).parents[1]
 NOTICE = "<!-- Written by scripts/generate.py from the chapter's schema. -->"
+COPIED = "<!-- Copied by scripts/generate.py from the math-ai-agents skill, to stand alone. -->"
 
 PRACTISES = {
     "used-car": (1, 2, 8),
@@ -35,6 +36,7 @@ def reference_page(chapter):
 def derived_files():
     """The text of each derived file, by its path from the project's root."""
     files, entries = {}, []
+    running = (ROOT / "skills/math-ai-agents/references/running.md").read_text("utf-8").strip()
     for chapter in all_chapters():
         number, name = chapter.number, f"{chapter.number:02}-{chapter.method}"
         paths = {
@@ -47,6 +49,7 @@ def derived_files():
         files[f"docs/chapters/{name}.md"] = reference_page(chapter)
         files[f"skills/maa-{name}/references/fields.md"] = reference_page(chapter)
         files[f"skills/maa-{name}/references/schema.json"] = format_json(core.schema(number))
+        files[f"skills/maa-{name}/references/running.md"] = f"{COPIED}\n\n{running}"
         exercises = [assignment for assignment in NAMES if number in PRACTISES[assignment]]
         entry = {"chapter": number, "method": chapter.method, "question": chapter.question}
         entries.append(entry | {"cases": list(chapter.cases)} | paths | {"exercises": exercises})
