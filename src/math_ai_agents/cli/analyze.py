@@ -3,6 +3,7 @@
 import json
 import sys
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 from math_ai_agents import core
@@ -12,6 +13,7 @@ from math_ai_agents.cli.parser import Commands
 from math_ai_agents.inputs.errors import Fault, InputError, quote
 from math_ai_agents.inputs.json_text import parse_json, read_json
 from math_ai_agents.plotting import save_figure
+from math_ai_agents.report.excerpt import at_states, excerpt
 
 
 def add_commands(commands: Commands) -> None:
@@ -30,13 +32,22 @@ def add_commands(commands: Commands) -> None:
     )
     add("--steps", action="store_true", help="show the worked solution")
     add("--json", action="store_true", help="print the report, or the errors, as JSON")
+    add("--brief", action="store_true", help="with --json, leave out the figure and the steps")
+    add(
+        "--state",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="also show this state's results, however large the model",
+    )
+    add("--output", type=Path, metavar="FILE", help="write the whole report as JSON")
     add("--figure", metavar="OUT", help="save the figure as .svg, .png or .pdf")
     add(
         "--export",
         action="append",
         default=[],
         metavar="OUT",
-        help="save the model as .pomdp, or a solution as pomdp-solve's .alpha or .pg",
+        help="save the model as .pomdp, or a policy as .json, .alpha or .pg",
     )
     parser.set_defaults(run=_analyze)
 
@@ -44,12 +55,16 @@ def add_commands(commands: Commands) -> None:
 def _analyze(arguments: Namespace) -> None:
     chapter = find_chapter(arguments.chapter)  # before waiting for standard input
     model_files, policy_files = sort_exports(chapter, arguments)
+    _spare_inputs(arguments)
     changes = dict(map(_change, arguments.set))
     inputs = _inputs(arguments)
     if arguments.model is not None:
         inputs = with_model_file(chapter, inputs, arguments)
     inputs = core.with_changes(arguments.chapter, inputs, changes)
-    if policy_files:
+    if "keep_vectors" in chapter.schema["properties"]:
+        if any(path.lower().endswith(".alpha") for path in policy_files):
+            inputs = {"keep_vectors": True} | inputs
+    elif policy_files:
         inputs = {"search": "vectors"} | inputs  # a tree search would leave nothing to export
     report = core.analyze(arguments.chapter, inputs)
     for path in model_files:
@@ -58,7 +73,26 @@ def _analyze(arguments: Namespace) -> None:
         core.save_policy(report, path)
     if arguments.figure:
         save_figure(report, arguments.figure)
-    print(json.dumps(report) if arguments.json else core.report_text(report, steps=arguments.steps))
+    if arguments.output:
+        arguments.output.write_text(json.dumps(report) + "\n", encoding="utf-8")
+    _print(report, arguments)
+
+
+def _print(report: dict[str, Any], arguments: Namespace) -> None:
+    if arguments.state:
+        report = report | {"at_states": at_states(report, arguments.state)}
+    if arguments.json:
+        unwanted = ["figure"] if arguments.steps else ["figure", "steps"]
+        print(json.dumps(excerpt(report, unwanted if arguments.brief else ())))
+    else:
+        print(core.report_text(report, steps=arguments.steps))
+
+
+def _spare_inputs(arguments: Namespace) -> None:
+    if arguments.output and arguments.output.exists():
+        for source in (arguments.file, arguments.model):
+            if source not in (None, "-") and arguments.output.samefile(source):
+                raise InputError(Fault("--output", "names an input file", "Choose another name."))
 
 
 def _inputs(arguments: Namespace) -> Any:

@@ -1,7 +1,9 @@
 """The parser that every subcommand uses."""
 
 from argparse import ArgumentParser, _SubParsersAction
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+
+from math_ai_agents.inputs.errors import Fault, InputError
 
 if TYPE_CHECKING:
     Commands: TypeAlias = _SubParsersAction["Command"]
@@ -19,3 +21,8 @@ class Command(ArgumentParser):
             return super().parse_known_args(args, namespace)
         self._mixing = True  # the intermixed parser calls back here
         return self.parse_known_intermixed_args(args, namespace)
+
+    def error(self, message: str) -> NoReturn:
+        """A slip in the arguments is bad input like any other, so --json reports it as JSON."""
+        command = f"{self.prog} COMMAND" if self._subparsers else self.prog
+        raise InputError(Fault("command line", message, f"See `{command} --help`."))

@@ -25,10 +25,16 @@ def heading(report: Mapping[str, Any]) -> str:
 def sections(report: Mapping[str, Any]) -> list[Step]:
     return [
         step("Calculated quantities", *quantities(report)),
+        *map(_state_section, report.get("at_states", ())),
         step("Interpretation", report["interpretation"]),
         step("Assumptions", {"bullets": report["assumptions"]}),
         step("Limitations", {"bullets": report["limitations"]}),
     ]
+
+
+def _state_section(row: Mapping[str, Any]) -> Step:
+    pairs = [(name, cell_text(value)) for name, value in row.items() if name != "state"]
+    return step(f"In state {row['state']}", {"pairs": pairs})
 
 
 def quantities(report: Mapping[str, Any]) -> list[Block]:
