@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from math_ai_agents.cli.material import material_folder
 from math_ai_agents.cli.parser import Commands
 from math_ai_agents.inputs.errors import Fault, InputError
 from math_ai_agents.report.wording import counted
@@ -47,6 +48,8 @@ def _skills(arguments: Namespace) -> None:
                 print(*(f"    {name}" for name in names), sep="\n")
     if arguments.action == "install":
         print(f"The skills run {sys.executable}. If you move that environment, install them again.")
+        if (checkout := material_folder()).name != "material":
+            print(f"It runs the code in {checkout}. To do without that, pip install without -e.")
 
 
 def _folders(arguments: Namespace) -> list[Path]:
