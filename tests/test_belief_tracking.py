@@ -151,3 +151,13 @@ def test_the_figure_stays_readable_with_long_names(n_states, n_steps):
     }
     history = [[0, signal] for signal in rng.integers(2, size=n_steps)]
     assert unreadable_text(analyze(9, {"model": model, "history": history})) == []
+
+
+def test_with_one_action_a_list_of_observations_is_a_history():
+    assert metrics("default", history=["noisy", 1])["belief"] == pytest.approx([1 / 7, 6 / 7])
+    assert metrics("default", history=[None])["belief"] == pytest.approx([0.8, 0.2])
+
+
+def test_a_bare_observation_is_refused_in_the_models_own_words_if_actions_differ():
+    with pytest.raises(InputError, match='"action": "wait", "observation": "drooping"'):
+        metrics("transfer", history=["firm"])

@@ -15,7 +15,6 @@ from math_ai_agents.solvers.tracking import NOTHING_SEEN
 MAX_STEPS = 1_000_000
 
 _KEYS = ("action", "observation")
-_EXAMPLE = '{"action": "listen", "observation": "hear-left"}'
 _ACTION = schema.item("What was done. Leave it out if the model has only one action.")
 _OBSERVATION = {
     "description": "What was seen after the move, or null if nothing was looked at.",
@@ -25,9 +24,10 @@ _ENTRY = schema.record({"action": _ACTION, "observation": _OBSERVATION}, ("obser
 _PAIR = {"type": "array", "prefixItems": [_ACTION, _OBSERVATION], "minItems": 2, "maxItems": 2}
 
 HISTORY = schema.bulk(
-    {"type": "array", "items": {"anyOf": [_ENTRY, _PAIR]}, "maxItems": MAX_STEPS},
+    {"type": "array", "items": {"anyOf": [_ENTRY, _PAIR, _OBSERVATION]}, "maxItems": MAX_STEPS},
     "What happened, oldest first: for each step {action, observation}, or the two as a list. An "
-    "observation of null means that nothing was looked at. With one action, it can be left out.",
+    "observation of null means that nothing was looked at. If the model has only one action, a "
+    "list of the observations is enough.",
     "list of {action, observation}",
 )
 
@@ -35,7 +35,7 @@ HISTORY = schema.bulk(
 def read_history(value: Any, path: Path, actions: Axis, signals: Axis) -> Ints:
     """Two rows: the index of each step's action, and that of its observation."""
     if not is_list(value):
-        remedy = f"Give a list of steps, such as [{_EXAMPLE}]."
+        remedy = f"Give a list of steps, such as [{_example(actions, signals)}]."
         raise InputError(Fault(path_text(path), f"found {quote(value)}", remedy))
     if len(value) > MAX_STEPS:
         remedy = f"The limit is {MAX_STEPS}. Run it in parts, each from the last one's belief."
@@ -48,13 +48,15 @@ def read_history(value: Any, path: Path, actions: Axis, signals: Axis) -> Ints:
         try:
             if isinstance(entry, dict):
                 key = (*entry.items(), *map(type, entry.values()))
+            elif isinstance(entry, list | tuple):
+                key = (list, *entry, *map(type, entry))
             else:
-                key = (type(entry), *entry, *map(type, entry))
+                key = (type(entry), entry)
             indices += known[key]
             continue
         except KeyError:
             pass
-        except TypeError:  # it cannot be a key, and neither can it be right
+        except TypeError:  # it cannot be a key, so it is read each time
             key = ()
         try:
             known[key] = _read_entry(entry, (*path, position), actions, signals)
@@ -74,8 +76,11 @@ def _read_entry(entry: Any, path: Path, actions: Axis, signals: Axis) -> tuple[i
     elif isinstance(entry, dict):
         places = _KEYS
         _check_keys(entry, path, actions)
+    elif actions.size == 1 and not is_list(entry):
+        return 0, NOTHING_SEEN if entry is None else signals.find(entry, path)
     else:
-        raise InputError(Fault(path_text(path), f"found {quote(entry)}", f"Write {_EXAMPLE}."))
+        remedy = f"Give the action and the observation, as in {_example(actions, signals)}."
+        raise InputError(Fault(path_text(path), f"found {quote(entry)}", remedy))
     action, signal = 0, NOTHING_SEEN
     faults: list[Fault] = []
     try:
@@ -91,6 +96,10 @@ def _read_entry(entry: Any, path: Path, actions: Axis, signals: Axis) -> tuple[i
     if faults:
         raise InputError(*faults)
     return action, signal
+
+
+def _example(actions: Axis, signals: Axis) -> str:
+    return f'{{"action": {quote(actions.item(0))}, "observation": {quote(signals.item(0))}}}'
 
 
 def _check_keys(entry: dict[Any, Any], path: Path, actions: Axis) -> None:

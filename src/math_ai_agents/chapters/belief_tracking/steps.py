@@ -141,8 +141,8 @@ def _likelihood(solved: Solved) -> Step:
         "The beliefs, and the chance of the history",
         cut_short(step=n_steps - WORKED_STEPS),
         _by_time("The belief at each time", solved, solved.beliefs),
-        "Each update divided by the chance of its observation. Their product is the chance of them "
-        "all. It shrinks with every step, so in practice their logarithms are added.",
+        "Each update found the chance of its observation. Multiply these to get the chance of them "
+        "all. The product shrinks with every step, so in practice the logarithms are added.",
         formula(
             r"\ln P(o_1, \dots, o_n) = \sum_t \ln P(o_t \mid o_1, \dots, o_{t-1})",
             "log-likelihood = sum of ln P(observation | all before it)",
