@@ -234,3 +234,28 @@ def test_public_models(name, monkeypatch):
         found = analyze(10, {"model": model})["metrics"]
         assert found["value"] == pytest.approx(REFERENCE["converged"][name], abs=1e-8)
         assert found["converged"]
+
+
+def test_an_error_bound_that_is_only_rounding_is_reported_as_zero():
+    report = run("tiger-once")
+    assert report["metrics"]["error_bound"] == 0
+    assert "e-1" not in json.dumps(report["steps"])
+
+
+def test_with_no_weight_on_the_future_nothing_is_claimed_about_it():
+    report = analyze(10, {"model": {"builtin": "tiger", "discount": 0}})
+    assert "leads to" not in report["interpretation"]
+    assert "graph" not in [panel["kind"] for panel in report["figure"]]
+
+
+def test_an_observation_that_cannot_occur_leads_nowhere():
+    model = case(10, "agent")["model"] | {"observation": {"run tests": [[1, 0], [0, 1], [1, 0]]}}
+    text = run("agent", model=model, belief="buggy", horizon=2)["interpretation"]
+    assert "start with run tests" in text
+    assert "green" not in text
+
+
+def test_a_plan_that_can_stall_until_the_deadline_is_pointed_out():
+    report = run("agent", horizon=3)
+    assert report["metrics"]["value"] == pytest.approx(3 * 3)
+    assert any("may stall" in line for line in report["limitations"])

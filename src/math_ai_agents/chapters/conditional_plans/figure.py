@@ -28,7 +28,7 @@ def figure(solved: Solved) -> list[Panel]:
         regions = _envelope(solved, plans)
     elif n_live == 3 and len(plans) <= _MOST_REGIONS:
         regions = _triangle(solved, plans)
-    if solved.horizon == 1:
+    if solved.horizon == 1 or solved.problem.pomdp.discount == 0:
         return [*filter(None, [regions]), _action_values(solved)]
     # The graph shades the actions in the order in which the first panel coloured them.
     regional = [action for action, _, _ in words.action_regions(solved.problem, plans)]
@@ -128,12 +128,13 @@ def _triangle(solved: Solved, plans: ValueFunction) -> Panel | None:
 def _course(solved: Solved) -> Panel:
     history = solved.run.history[1:]
     rounds = np.arange(1, len(history) + 1)[:: max(1, len(history) // 500)]
-    bounds = np.array([history[n - 1].error_bound for n in rounds])
+    bounds = np.array([solved.bound_of(history[n - 1]) for n in rounds])
     style: Literal["markers", "line"] = "markers" if len(rounds) <= 30 else "line"
     if not solved.horizon and ((bounds > 0) & np.isfinite(bounds)).sum() > 1:
         label = with_units("error bound", solved.problem.named.scale.units)
-        line = curve("", rounds, bounds, style)
-        return panels.lines("How the error bound falls", "backups", label, [line], log_y=True)
+        line = curve("", rounds[bounds > 0], bounds[bounds > 0], style)
+        title = "How the error bound falls" + f" (to 0 at backup {len(history)})" * solved.exact
+        return panels.lines(title, "backups", label, [line], log_y=True)
     line = curve("", rounds, [len(history[n - 1]) for n in rounds], style)
     x_label = "steps left" if solved.horizon else "backups"
     return panels.lines("How many plans are needed", x_label, "plans kept", [line], zero_line=True)

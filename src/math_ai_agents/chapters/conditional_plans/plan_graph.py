@@ -36,9 +36,10 @@ def plan_graph(solved: Solved, shaded_first: Sequence[int]) -> Panel:
             label = label if len(arrows) > 1 else "any"
             edges.append(panels.edge(source, nodes.index(node), label))
         row = 2 * columns[:source].count(column) - columns.count(column)
+        length = f"{solved.horizon - layer}-step " if solved.horizon else ""
         vertices.append(
             panels.vertex(
-                f"{named.actions.label(actions[source])}\nplan {plan}",
+                f"{named.actions.label(actions[source])}\n{length}plan {plan}",
                 "oval" if all(node in nodes for node in arrows) else "hexagon",
                 shades.get(actions[source], "white"),
                 start=source == 0,

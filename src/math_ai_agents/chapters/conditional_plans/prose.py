@@ -5,8 +5,10 @@ from math import isfinite
 from math_ai_agents.chapters.conditional_plans import plans as words
 from math_ai_agents.chapters.conditional_plans.metrics import keeps_earlier_plans
 from math_ai_agents.chapters.conditional_plans.solution import Solved
+from math_ai_agents.models.arrays import dense
 from math_ai_agents.report.wording import MOST_TERMS, amount, bound_text, counted, marked, number
 from math_ai_agents.solvers.alpha_vectors import NO_PLAN, ValueFunction
+from math_ai_agents.solvers.belief import predict, update
 
 _CHAPTER_12 = (
     "Chapter 12 finds a good plan, with proven bounds, for models too large for exact work."
@@ -65,17 +67,19 @@ def _verdict(solved: Solved) -> str:
 
 def _if_it_repeats(solved: Solved, plans: ValueFunction) -> str:
     """How long a run of one observation takes to change the action, such as the Tiger's lead."""
-    named, history = solved.problem.named, solved.run.history
-    if solved.stopped or solved.horizon == 1 or named.observations.size > 3:
+    named, pomdp, history = solved.problem.named, solved.problem.pomdp, solved.run.history
+    if solved.stopped or solved.horizon == 1 or pomdp.discount == 0 or pomdp.n_observations > 3:
         return ""
     start = solved.start_plan
     first, rules = plans.actions[start], []
     for seen in range(named.observations.size):
-        plan, current = start, plans
+        plan, current, belief = start, plans, solved.problem.belief
+        likelihood = dense(pomdp.observation[first])[:, seen]
         for times in range(1, min(solved.horizon or 100, 100)):
             plan = int(current.successors[plan, seen])
             current = history[-1 - times] if solved.horizon else plans
-            if plan == NO_PLAN:
+            belief, _ = update(predict(belief, pomdp.transition[first]), likelihood)
+            if plan == NO_PLAN or not belief[solved.problem.live].any():
                 break
             if current.actions[plan] != first:
                 run = f" {times} times running" if times > 1 else ""
@@ -89,7 +93,7 @@ def _coverage(solved: Solved, plans: ValueFunction) -> str:
     if solved.stopped and not solved.horizon:
         return ""
     problem = solved.problem
-    kept = f"Every belief is served by {counted(len(plans), 'plan')}"
+    kept = f"It takes {counted(len(plans), 'plan')} to cover every belief"
     if solved.census:
         kept += f", out of {len(solved.census.overall)} possible"
     regions = words.action_regions(problem, plans)
@@ -140,6 +144,13 @@ def limitations(solved: Solved) -> list[str]:
         found.append(
             "With no discount, an action that only puts things off can tie with the best, yet "
             "repeating it for ever collects nothing. The plans given here do collect."
+        )
+    if problem.pomdp.discount == 0 and solved.horizon != 1:
+        found.append("With discount 0 only the first action counts: a plan's rest is arbitrary.")
+    elif problem.horizon and problem.pomdp.terminal.any() and (problem.pomdp.reward < 0).any():
+        found.append(
+            "Running out of steps before the process ends costs nothing, so a plan may stall to "
+            "dodge a loss. If the task must be finished, leave out the horizon."
         )
     if solved.plans and solved.horizon and not keeps_earlier_plans(solved):
         found.append("The plans of the shorter horizons are too many to list in earlier_plans.")

@@ -94,7 +94,7 @@ class Solved:
     @cached_property
     def error_bound(self) -> float:
         """How far the value may be from the one that was asked for."""
-        pomdp, bound = self.problem.pomdp, self.run.plans.error_bound
+        pomdp, bound = self.problem.pomdp, self.bound_of(self.run.plans)
         if self.horizon and self.problem.horizon:
             missing = pomdp.discount ** np.arange(self.horizon, self.problem.horizon)
             bound += float(missing.sum() * np.abs(pomdp.reward).max())
@@ -103,8 +103,16 @@ class Solved:
     @property
     def exact(self) -> bool:
         """Whether the error bound is no more than rounding."""
+        return not self.stopped and self.error_bound == 0
+
+    def bound_of(self, plans: ValueFunction) -> float:
+        """Their error bound, or 0 if it is only rounding, which differs between machines."""
+        return 0.0 if plans.error_bound <= self._noise else plans.error_bound
+
+    @cached_property
+    def _noise(self) -> float:
         typical = value_scale(self.run.plans.vectors[:, self.problem.live]).min()
-        return not self.stopped and self.error_bound <= 1e-12 * max(typical, abs(self.value))
+        return 1e-12 * max(float(typical), abs(self.value))
 
     @cached_property
     def census(self) -> Census | None:
@@ -200,8 +208,9 @@ class _Referee:
 
     def tick(self) -> None:
         self.status.tick()
-        self.work += 1
-        if self.work == LABORIOUS and self.problem.search == "auto":
+        # A tick is about one pivot, whose cost grows as the square of the number of states.
+        before, self.work = self.work, self.work + max(1, self.problem.pomdp.n_states // 500) ** 2
+        if before < LABORIOUS <= self.work and self.problem.search == "auto":
             cost = tree_cost(self.problem.pomdp, self.depth, self.plans, self.problem.belief)
             if cost <= SMALL_TREE:
                 raise LimitReached("time")

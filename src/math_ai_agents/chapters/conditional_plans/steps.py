@@ -163,7 +163,7 @@ def _progress(solved: Solved) -> Step:
             str(n),
             str(len(history[n])),
             problem.named.scale.sign * history[n].value(problem.belief),
-            bound_text(history[n].error_bound),
+            bound_text(solved.bound_of(history[n])),
         ]
         for n in shown
     )
@@ -215,7 +215,7 @@ def _every_plan(solved: Solved, census: Census) -> Step:
     return step(
         "Every plan, and why most are not needed" if branching else "Every plan",
         f"Without pruning there would be {counted(len(plans), 'plan')}. A plan is dominated if at "
-        "every belief another is at least as good."
+        "every belief another is at least as good. This list has its own numbers, marked #."
         + (f" The intervals are of {words.x_label(problem)}." if len(problem.live) == 2 else ""),
         table(
             "",
@@ -244,7 +244,8 @@ def _at_the_belief(solved: Solved) -> Step:
             f"{leaves * bool(solved.run.backups)}. On the way back, average over the observations "
             "and take the best action."
         )
-    caption = "The value of starting with each action and carrying on as well as is known"
+    then = "optimally" if solved.exact else "as well as is known"
+    caption = f"The value of starting with each action and then carrying on {then}"
     return step(
         "At your belief",
         how,
