@@ -21,6 +21,7 @@ MOST_SQUARES = 40  # along each side of a drawn grid
 MOST_CURVES = 6
 MOST_POINTS = 200
 MOST_POLICIES = 6
+LONGEST_NARROW_TEXT = 20  # characters, in a table of policies that shares its row
 
 
 def value_label(named: Named[MDP]) -> str:
@@ -117,7 +118,9 @@ def policies_panel(
     rows = "state", named.states.labels(states)
     title = _some_states(named, title, len(states))
     label = with_units("cost" if named.scale.minimize else "value", named.scale.units)
-    return heat_map(title, cells, rows, columns, label, texts=texts)
+    panel = heat_map(title, cells, rows, columns, label, texts=texts)
+    longest = max(map(len, [*rows[1], *(cell for row in texts for cell in row)]))
+    return panel | {"wide": panel["wide"] or longest > LONGEST_NARROW_TEXT}
 
 
 def _some_states(named: Named[MDP], title: str, shown: int) -> str:
