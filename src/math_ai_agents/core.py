@@ -48,19 +48,20 @@ def analyze(chapter: int | str, inputs: Mapping[str, Any]) -> Report:
 def _report(found: Chapter, values: dict[str, Any], *, brief: bool) -> Report:
     fields = Fields(values, found.schema, found.validator.faults(values))
     findings = found.run(fields)
+    solved, prose = findings.solved, findings.prose
     return Report(
         chapter=found.number,
         method=found.method,
         question=found.question,
         evidence_kind=_evidence_kind(found, values),
-        metrics=(metrics := to_json(dict(findings.metrics))),
-        steps=[] if brief else list(findings.steps),
-        interpretation=findings.interpretation,
-        assumptions=[*findings.assumptions, *fields.notes],
-        limitations=list(findings.limitations),
+        metrics=(metrics := to_json(dict(findings.metrics(solved)))),
+        steps=[] if brief else list(findings.steps(solved)),
+        interpretation=prose.interpretation(solved),
+        assumptions=[*prose.assumptions(solved), *fields.notes],
+        limitations=list(prose.limitations(solved)),
         receipt={"version": __version__, "inputs_sha256": fields.fingerprint()},
         labels=_labels(found, findings, metrics),
-        figure=[] if brief else to_json(list(findings.figure)),
+        figure=[] if brief else to_json(list(findings.figure(solved))),
     )
 
 
@@ -131,12 +132,20 @@ def save_model(chapter: int | str, inputs: Mapping[str, Any], path: str | Path) 
 
 
 def save_policy(report: Mapping[str, Any], path: str | Path) -> None:
-    """Write chapter 10's plans as pomdp-solve does: vectors in .alpha, or their links in .pg."""
+    """Write the plans of chapter 10 or 12.
+
+    A .json file holds inputs for chapter 11. As for pomdp-solve, .alpha holds the vectors and .pg
+    their links.
+    """
     if (writer := WRITERS.get(Path(path).suffix.lower())) is None:
-        raise InputError(Fault(str(path), "names no policy format", "End it with .alpha or .pg."))
+        remedy = "End it with .json, .alpha or .pg."
+        raise InputError(Fault(str(path), "names no policy format", remedy))
     if not report["metrics"].get("plan_successors"):
         remedy = 'Run chapter 10 with "search": "vectors", and enough time to find some.'
         raise InputError(Fault(str(path), "needs plans, and the report holds none", remedy))
+    if writer is WRITERS[".alpha"] and not report["metrics"]["alpha_vectors"]:
+        remedy = 'Run it with "keep_vectors": true. If they are too large even so, save as .json.'
+        raise InputError(Fault(str(path), "needs alpha vectors, which the report omits", remedy))
     Path(path).write_text(writer(report["metrics"]), encoding="utf-8", newline="\n")
 
 
@@ -157,7 +166,7 @@ def _evidence_kind(chapter: Chapter, inputs: dict[str, Any]) -> str:
     return "supplied inputs, unverified"
 
 
-def _labels(chapter: Chapter, findings: Findings, metrics: dict[str, Any]) -> dict[str, Any]:
+def _labels(chapter: Chapter, findings: Findings[Any], metrics: dict[str, Any]) -> dict[str, Any]:
     """What it takes to show the metrics by name."""
     axes = {name: list(chapter.metrics[name].axes) for name in metrics}
     sizes = {axes[name][0]: len(value) for name, value in metrics.items() if axes[name] and value}

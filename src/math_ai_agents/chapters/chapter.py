@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.fields import Fields
@@ -13,6 +13,9 @@ from math_ai_agents.inputs.schema import Schema, resolve
 from math_ai_agents.inputs.validation import Validator
 from math_ai_agents.report.panels import Panel
 from math_ai_agents.report.steps import Step
+
+Solved = TypeVar("Solved")
+Solved_contra = TypeVar("Solved_contra", contravariant=True)
 
 
 class Metric:
@@ -22,19 +25,28 @@ class Metric:
         self.description, self.axes = description, axes
 
 
-@dataclass(frozen=True)
-class Findings:
-    """A chapter's part of the report. Metrics and panels may still hold NumPy values.
+class Prose(Protocol[Solved_contra]):
+    """What a chapter's `prose.py` provides."""
 
-    Steps and panels may come as generators, which a brief sweep then never runs.
+    def interpretation(self, solved: Solved_contra, /) -> str: ...
+
+    def assumptions(self, solved: Solved_contra, /) -> Sequence[str]: ...
+
+    def limitations(self, solved: Solved_contra, /) -> Sequence[str]: ...
+
+
+@dataclass(frozen=True)
+class Findings(Generic[Solved]):
+    """A solved problem, and the functions that tell of it. A brief sweep calls only some of them.
+
+    Metrics and panels may still hold NumPy values.
     """
 
-    metrics: Mapping[str, Any]
-    steps: Iterable[Step]
-    interpretation: str
-    assumptions: Sequence[str]
-    limitations: Sequence[str]
-    figure: Iterable[Panel]
+    solved: Solved
+    metrics: Callable[[Solved], Mapping[str, Any]]
+    steps: Callable[[Solved], Iterable[Step]]
+    prose: Prose[Solved]
+    figure: Callable[[Solved], Iterable[Panel]]
     axes: Sequence[Axis]
     units: str = ""
 
@@ -46,7 +58,7 @@ class Chapter:
     question: str
     schema: Schema
     metrics: Mapping[str, Metric]
-    run: Callable[[Fields], Findings]
+    run: Callable[[Fields], Findings[Any]]
 
     @cached_property
     def validator(self) -> Validator:

@@ -3,24 +3,17 @@
 from math_ai_agents.chapters.bayes_rule import prose
 from math_ai_agents.chapters.bayes_rule.figure import figure
 from math_ai_agents.chapters.bayes_rule.problem import SCHEMA, read
-from math_ai_agents.chapters.bayes_rule.solution import METRICS, metrics, solve
+from math_ai_agents.chapters.bayes_rule.solution import METRICS, Solved, metrics, solve
 from math_ai_agents.chapters.bayes_rule.steps import worked_steps
 from math_ai_agents.chapters.chapter import Chapter, Findings
 from math_ai_agents.inputs.fields import Fields
 
 
-def run(fields: Fields) -> Findings:
+def run(fields: Fields) -> Findings[Solved]:
     problem = read(fields)
     solved = solve(problem)
-    return Findings(
-        metrics=metrics(solved),
-        steps=list(worked_steps(solved)),
-        interpretation=prose.interpretation(solved),
-        assumptions=prose.assumptions(solved),
-        limitations=prose.limitations(solved),
-        figure=figure(solved),
-        axes=(problem.states, problem.signals),
-    )
+    axes = (problem.states, problem.signals)
+    return Findings(solved, metrics, worked_steps, prose, figure, axes)
 
 
 CHAPTER = Chapter(

@@ -11,13 +11,6 @@ from math_ai_agents.solvers.log_steps import LOG_SMALLEST
 
 _SURPRISING = 0.01
 
-ASSUMPTIONS = (
-    "At each step the action moves the state first, and the observation comes from the new state.",
-    "The state holds all that matters: given it, observations are independent of one another.",
-    "The actions were chosen without sight of the state, so they are no evidence about it.",
-    "Rewards play no part, and are not observed.",
-)
-
 
 def chance(log_probability: float) -> str:
     """A probability from its logarithm, even one that is too small for a float."""
@@ -84,6 +77,15 @@ def _disagreement(solved: Solved) -> str:
         f"At time {time} it passes through {states.label(solved.path.states[time])}, although "
         f"{marked(states, best[rows[0]])} is likelier then: a state's chance adds up many paths."
     )
+
+
+def assumptions(solved: Solved) -> list[str]:
+    return [
+        "At each step the action moves the state first, and the observation comes from the new state.",
+        "The state holds all that matters: given it, observations are independent of one another.",
+        "The actions were chosen without sight of the state, so they are no evidence about it.",
+        "Rewards play no part, and are not observed.",
+    ]
 
 
 def limitations(solved: Solved) -> list[str]:

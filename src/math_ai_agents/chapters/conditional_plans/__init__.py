@@ -10,19 +10,11 @@ from math_ai_agents.chapters.conditional_plans.steps import worked_steps
 from math_ai_agents.inputs.fields import Fields
 
 
-def run(fields: Fields) -> Findings:
+def run(fields: Fields) -> Findings[Solved]:
     problem = read(fields)
     solved, named = solve(problem), problem.named
-    return Findings(
-        metrics=metrics(solved),
-        steps=list(worked_steps(solved)),
-        interpretation=prose.interpretation(solved),
-        assumptions=prose.assumptions(solved),
-        limitations=prose.limitations(solved),
-        figure=figure(solved),
-        axes=(named.states, named.actions, named.observations),
-        units=named.scale.units,
-    )
+    axes = (named.states, named.actions, named.observations)
+    return Findings(solved, metrics, worked_steps, prose, figure, axes, named.scale.units)
 
 
 CHAPTER = Chapter(

@@ -4,24 +4,16 @@ from math_ai_agents.chapters.chapter import Chapter, Findings
 from math_ai_agents.chapters.expected_utility import prose
 from math_ai_agents.chapters.expected_utility.figure import figure
 from math_ai_agents.chapters.expected_utility.problem import SCHEMA, read
-from math_ai_agents.chapters.expected_utility.solution import METRICS, metrics, solve
+from math_ai_agents.chapters.expected_utility.solution import METRICS, Solved, metrics, solve
 from math_ai_agents.chapters.expected_utility.steps import worked_steps
 from math_ai_agents.inputs.fields import Fields
 
 
-def run(fields: Fields) -> Findings:
+def run(fields: Fields) -> Findings[Solved]:
     problem = read(fields)
     solved = solve(problem)
-    return Findings(
-        metrics=metrics(solved),
-        steps=list(worked_steps(solved)),
-        interpretation=prose.interpretation(solved),
-        assumptions=prose.assumptions(solved),
-        limitations=prose.limitations(solved),
-        figure=figure(solved),
-        axes=(problem.states, problem.actions),
-        units=problem.scale.units,
-    )
+    axes = (problem.states, problem.actions)
+    return Findings(solved, metrics, worked_steps, prose, figure, axes, problem.scale.units)
 
 
 CHAPTER = Chapter(

@@ -10,19 +10,11 @@ from math_ai_agents.chapters.lookahead.steps import worked_steps
 from math_ai_agents.inputs.fields import Fields
 
 
-def run(fields: Fields) -> Findings:
+def run(fields: Fields) -> Findings[Solved]:
     problem = read(fields)
     solved = solve(problem)
-    return Findings(
-        metrics=metrics(solved),
-        steps=worked_steps(solved),
-        interpretation=prose.interpretation(solved),
-        assumptions=prose.assumptions(solved),
-        limitations=prose.limitations(solved),
-        figure=figure(solved),
-        axes=(problem.named.states, problem.actions, problem.named.observations),
-        units=problem.scale.units,
-    )
+    axes = (problem.named.states, problem.actions, problem.named.observations)
+    return Findings(solved, metrics, worked_steps, prose, figure, axes, problem.scale.units)
 
 
 CHAPTER = Chapter(11, "lookahead", "What does looking further ahead earn?", SCHEMA, METRICS, run)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from math_ai_agents.chapters.mdp_shared import prose as shared
+from math_ai_agents.chapters.mdp_shared.prose import assumptions as mdp_assumptions
 from math_ai_agents.chapters.mdp_shared.prose import bound_text
 from math_ai_agents.chapters.value_iteration.solution import MOST_SWEEPS, Solved
 from math_ai_agents.report.wording import counted, number
@@ -54,6 +55,13 @@ def why_not_sweeps(solved: Solved) -> str:
     if stalled or len(sweeps.bounds) == MOST_SWEEPS:
         return f"{counted(len(sweeps.bounds), 'sweep')} did not reach the tolerance."
     return "The model is too large to sweep to the end by the textbook method."
+
+
+def assumptions(solved: Solved) -> list[str]:
+    return [
+        *mdp_assumptions(solved.problem.named),
+        "The process has no deadline. The sweeps start from 0.",
+    ]
 
 
 def limitations(solved: Solved) -> list[str]:
