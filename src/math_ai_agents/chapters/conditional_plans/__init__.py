@@ -5,7 +5,7 @@ from math_ai_agents.chapters.conditional_plans import prose
 from math_ai_agents.chapters.conditional_plans.figure import figure
 from math_ai_agents.chapters.conditional_plans.metrics import METRICS, metrics
 from math_ai_agents.chapters.conditional_plans.problem import SCHEMA, read
-from math_ai_agents.chapters.conditional_plans.solution import solve
+from math_ai_agents.chapters.conditional_plans.solution import Solved, solve
 from math_ai_agents.chapters.conditional_plans.steps import worked_steps
 from math_ai_agents.inputs.fields import Fields
 

@@ -5,7 +5,7 @@ from math_ai_agents.chapters.lookahead import prose
 from math_ai_agents.chapters.lookahead.figure import figure
 from math_ai_agents.chapters.lookahead.metrics import METRICS, metrics
 from math_ai_agents.chapters.lookahead.problem import SCHEMA, read
-from math_ai_agents.chapters.lookahead.solution import solve
+from math_ai_agents.chapters.lookahead.solution import Solved, solve
 from math_ai_agents.chapters.lookahead.steps import worked_steps
 from math_ai_agents.inputs.fields import Fields
 

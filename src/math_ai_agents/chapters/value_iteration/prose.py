@@ -3,7 +3,6 @@
 import numpy as np
 
 from math_ai_agents.chapters.mdp_shared import prose as shared
-from math_ai_agents.chapters.mdp_shared.prose import assumptions as mdp_assumptions
 from math_ai_agents.chapters.mdp_shared.prose import bound_text
 from math_ai_agents.chapters.value_iteration.solution import MOST_SWEEPS, Solved
 from math_ai_agents.report.wording import counted, number
@@ -59,7 +58,7 @@ def why_not_sweeps(solved: Solved) -> str:
 
 def assumptions(solved: Solved) -> list[str]:
     return [
-        *mdp_assumptions(solved.problem.named),
+        *shared.assumptions(solved.problem.named),
         "The process has no deadline. The sweeps start from 0.",
     ]
 
