@@ -37,6 +37,11 @@ def test_rosters_as_spreadsheets_save_them(tmp_path, saved):
     assert read_roster(tmp_path / "class.csv") == CLASS
 
 
+def test_another_encoding_can_be_named(tmp_path):
+    (tmp_path / "class.csv").write_bytes("id;name\nm1;Muñoz".encode("cp1252"))
+    assert read_roster(tmp_path / "class.csv", "cp1252") == [Student("m1", last_name="Muñoz")]
+
+
 def test_a_canvas_gradebook_is_a_roster(tmp_path):
     (tmp_path / "class.csv").write_text(
         "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (5)\n    Points Possible,,,,,10\n"
