@@ -43,7 +43,7 @@ def test_the_commands_on_a_page(page, tmp_path, monkeypatch, capsys):
         monkeypatch.setenv(variable, str(tmp_path / "home"))
     for program, *arguments in commands(page):
         if program == "cd":
-            os.chdir(tmp_path / arguments[0])
+            os.chdir(arguments[0])
             continue
         if "grade" in arguments and obstacle():
             pytest.skip("this system cannot confine students' code")
