@@ -65,3 +65,11 @@ def test_with_hidden_state_every_action_is_needed_everywhere():
 def test_a_built_in_keeps_its_names_and_objective():
     with pytest.raises(InputError, match="objective: cannot be changed"):
         analyze(10, {"model": {"builtin": "tiger"}, "objective": "minimize"})
+
+
+def test_blank_observation_rows_cannot_stand_for_a_huge_table():
+    names = [f"s{n}" for n in range(3000)]
+    model = {"states": names, "observations": names, "terminal": names[1:], "reward": 1}
+    model |= {"transition": [{"s0": {"s1": 1}}], "observation": [{}], "discount": 1}
+    with pytest.raises(InputError, match="lacks 2999 rows for terminal states"):
+        analyze(10, {"model": model})

@@ -37,6 +37,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _refuse(InputError(fault), as_json=as_json)
     except InputError as error:
         return _refuse(error, as_json=as_json)
+    except MemoryError:
+        remedy = "Use a smaller model or horizon, or a machine with more memory."
+        return _refuse(
+            InputError(Fault("inputs", "need more memory than there is", remedy)), as_json=as_json
+        )
     except KeyboardInterrupt:
         return 130
     return 0

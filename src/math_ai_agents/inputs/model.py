@@ -179,9 +179,12 @@ def _written_pomdp(fields: Fields, model: Fields, scale: Scale) -> Named[POMDP]:
         arrivals = moves.per_entry(moves.ids - moves.ids % states.size) + moves.columns
         require_rows(table, rows, np.unique(arrivals[~terminal[moves.columns]]))
         blank = np.setdiff1d(np.arange(actions.size * states.size), rows.ids)
-        ends = blank[terminal[blank % states.size], None] * rows.width + np.arange(rows.width)
-        unreached = blank[~terminal[blank % states.size]] * rows.width
-        return rows.adding(ends.ravel(), 1 / rows.width).adding(unreached, 1.0)
+        ended = terminal[blank % states.size]
+        if (count := int(ended.sum())) * rows.width > MAX_DENSE_CELLS // 10:
+            remedy = "They would each stand for all the observations alike. Write them out."
+            raise model.error("observation", f"lacks {count} rows for terminal states", remedy)
+        ends = blank[ended, None] * rows.width + np.arange(rows.width)
+        return rows.adding(ends.ravel(), 1 / rows.width).adding(blank[~ended] * rows.width, 1.0)
 
     sensor = model.table("observation", (actions, states, signals), finish, None)
     discount = model.number("discount") if "discount" in model else 1.0
