@@ -43,7 +43,7 @@ class Problem:
 
     def signal_at(self, time: int) -> str:
         signal = self.seen[time - 1]
-        return "nothing" if signal == NOTHING_SEEN else self.signals.label(signal)
+        return "no look" if signal == NOTHING_SEEN else self.signals.label(signal)
 
 
 def read(fields: Fields) -> Problem:

@@ -81,7 +81,8 @@ def _disagreement(solved: Solved) -> str:
 
 def assumptions(solved: Solved) -> list[str]:
     return [
-        "At each step the action moves the state first, and the observation comes from the new state.",
+        "At each step the action moves the state first, and the observation comes from the new "
+        "state.",
         "The state holds all that matters: given it, observations are independent of one another.",
         "The actions were chosen without sight of the state, so they are no evidence about it.",
         "Rewards play no part, and are not observed.",

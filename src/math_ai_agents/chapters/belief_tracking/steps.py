@@ -91,15 +91,17 @@ def _filter(solved: Solved, time: int) -> Step:
         )
         update["note"] = cut_short(line=len(reached) + 1 - len(update["lines"]))
     predict_rule = formula(
-        r"b^-(s') = \sum_s b(s)\, T(a, s, s')", "P(next) = sum of P(state) × P(next | state)"
+        r"b^-(s') = \sum_s b(s)\, T(s' \mid s, a)", "P(next) = sum of P(state) × P(next | state)"
     )
     update_rule = formula(
-        r"b'(s') = \frac{b^-(s')\, O(a, s', o)}{P(o)}, \qquad "
-        r"P(o) = \sum_{s'} b^-(s')\, O(a, s', o)",
+        r"b'(s') = \frac{b^-(s')\, O(o \mid s', a)}{P(o)}, \qquad "
+        r"P(o) = \sum_{s'} b^-(s')\, O(o \mid s', a)",
         "P(state | observation) = P(state) × P(observation | state) / P(observation)",
     )
+    blind = problem.seen[time - 1] == NOTHING_SEEN
+    then = "without looking" if blind else f"then see {problem.signal_at(time)}"
     return step(
-        f"Time {time}: {problem.action_at(time)}, then see {problem.signal_at(time)}",
+        f"Time {time}: {problem.action_at(time)}, {then}",
         "Predict: add up the ways of arriving in each state." if time == 1 else "Predict.",
         predict_rule if time == 1 else None,
         working(map(arrival, reached), len(reached)),
@@ -162,7 +164,8 @@ def _smooth(solved: Solved) -> Step:
         "Later observations tell of earlier states too. Weigh each belief by how well each state "
         "explains what came after it. That chance is 1 at the end, and is worked out backwards.",
         formula(
-            r"\beta_{t-1}(s) = \sum_{s'} T(a_t, s, s')\, O(a_t, s', o_t)\, \beta_t(s'), \qquad "
+            r"\beta_{t-1}(s) = \sum_{s'} T(s' \mid s, a_t)\, O(o_t \mid s', a_t)\, "
+            r"\beta_t(s'), \qquad "
             r"P(s_t = s \mid o_1, \dots, o_n) \propto b_t(s)\, \beta_t(s)",
             "P(state | whole history) is proportional to belief × P(later observations | state)",
         ),
@@ -202,7 +205,7 @@ def _path(solved: Solved) -> Step:
         "Filter again, but keep only the best way into each state instead of the sum of all ways. "
         "Then walk back along those ways from the best last state (Viterbi's algorithm).",
         formula(
-            r"m_t(s') = O(a_t, s', o_t) \max_s m_{t-1}(s)\, T(a_t, s, s')",
+            r"m_t(s') = O(o_t \mid s', a_t) \max_s m_{t-1}(s)\, T(s' \mid s, a_t)",
             "score of next = P(observation | next) × largest of score × P(next | state)",
         ),
         working(
