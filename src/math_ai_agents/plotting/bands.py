@@ -34,4 +34,5 @@ def paint(panel: Panel, cell: Cell) -> None:
 
 
 def _key(panel: Panel) -> list[str]:
-    return sorted({label for stretches in panel["rows"].values() for label, _, _ in stretches})
+    """In order of appearance, so that the colours match those of a line plot's regions."""
+    return list(dict.fromkeys(label for row in panel["rows"].values() for label, _, _ in row))
