@@ -19,6 +19,7 @@ METHODS = {
     9: "belief-tracking",
     10: "conditional-plans",
     11: "lookahead",
+    12: "large-models",
 }
 _SPELLINGS: dict[object, str] = {
     spelling: method

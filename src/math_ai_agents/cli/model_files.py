@@ -63,8 +63,8 @@ def sort_exports(chapter: Chapter, arguments: Namespace) -> tuple[list[str], lis
                 policy_files.append(name)
                 continue
             found = f"needs conditional plans, which chapter {chapter.number} does not report"
-            remedy = "Run the model through chapter 10."
+            remedy = "Run the model through chapter 10 or 12."
         else:
-            found, remedy = "names no export format", "End the name with .pomdp, .alpha or .pg."
+            found, remedy = "names no export format", "End it with .json, .pomdp, .alpha or .pg."
         raise InputError(Fault(f"--export {name}", found, remedy))
     return model_files, policy_files

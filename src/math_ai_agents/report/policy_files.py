@@ -1,5 +1,6 @@
-"""A report's plans in the layouts of pomdp-solve's .alpha and .pg files."""
+"""A report's plans as inputs for chapter 11, or laid out as pomdp-solve's .alpha and .pg files."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -26,4 +27,10 @@ def policy_graph_text(metrics: Mapping[str, Any]) -> str:
     return "".join(lines)
 
 
-WRITERS = {".alpha": alpha_text, ".pg": policy_graph_text}
+def json_text(metrics: Mapping[str, Any]) -> str:
+    """Chapter 11's fields for this policy: chapter 12's graph, or else chapter 10's vectors."""
+    form = "plan_successors" if "plan_value" in metrics else "alpha_vectors"
+    return json.dumps({key: metrics[key] for key in ("plan_actions", form)}) + "\n"
+
+
+WRITERS = {".json": json_text, ".alpha": alpha_text, ".pg": policy_graph_text}

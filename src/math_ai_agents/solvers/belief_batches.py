@@ -113,7 +113,7 @@ def fingerprints(beliefs: Matrix) -> list[bytes]:
     rows = csr_array(beliefs)
     rows.sort_indices()
     entries = np.column_stack((rows.indices, _leading_digits(rows.data)))
-    return [row.tobytes() for row in np.split(entries, rows.indptr[1:-1])]
+    return [row.tobytes() for row in np.split(entries, rows.indptr[1:])[:-1]]
 
 
 def _leading_digits(probabilities: Floats) -> Ints:

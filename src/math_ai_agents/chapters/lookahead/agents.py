@@ -16,7 +16,7 @@ from math_ai_agents.solvers.exact_pomdp import solve_to_convergence, value_funct
 
 # A search of this size, at each belief, takes a few hundredths of a second.
 _MOST_TREE_COST = 5e6
-_USE_CHAPTER_12 = "or plan with chapter 12 and give its alpha_vectors and plan_actions."
+_USE_CHAPTER_12 = "or plan with chapter 12 and give its plan_actions and plan_successors."
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,8 @@ def agents(problem: Problem, budget: Budget) -> tuple[Agent, list[Agent]]:
     own = None
     if problem.vectors:
         own = Agent("the given alpha vectors", problem.vectors)
+    elif problem.graph:
+        own = Agent("the given policy graph", problem.graph)
     elif problem.kind == "optimal":
         own = _optimal(problem, budget)
     futures = _futures(problem, max(problem.reach, problem.compare) - 1, budget)

@@ -10,18 +10,24 @@ from math_ai_agents.inputs.fields import Fields, Scale
 from math_ai_agents.inputs.model import read_pomdp_model, start_belief
 from math_ai_agents.inputs.model_schema import pomdp_fields
 from math_ai_agents.inputs.named import Named
+from math_ai_agents.inputs.policy_graph import GRAPH_FIELD, read_graph
 from math_ai_agents.inputs.tables import flatten
 from math_ai_agents.models.arrays import Bools, Floats, Ints
 from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.belief_policies import VectorPolicy
-from math_ai_agents.solvers.controllers import MOST_BELIEFS
+from math_ai_agents.solvers.controllers import MOST_BELIEFS, Controller
 from math_ai_agents.solvers.play import Play, leave_the_state_alone
 from math_ai_agents.solvers.simulation import FEWEST_RUNS
 
 _MOST_STEPS = 10_000
 _USUALLY_COMPARED = 10
 # The field that describes each kind of policy.
-_FIELDS = {"lookahead": "lookahead", "lead": "lead", "vectors": "alpha_vectors"}
+_FIELDS = {
+    "lookahead": "lookahead",
+    "lead": "lead",
+    "vectors": "alpha_vectors",
+    "graph": "plan_successors",
+}
 
 SCHEMA = schema.record(
     {
@@ -40,8 +46,9 @@ SCHEMA = schema.record(
         ),
         "policy": schema.choice(
             "Which policy to evaluate. `optimal` is the best for endless play. Leave it out, and "
-            "it follows from which of `lookahead`, `lead` and `alpha_vectors` you give.",
-            *("lookahead", "greedy", "lead", "optimal", "vectors"),
+            "it follows from which of `lookahead`, `lead`, `alpha_vectors` and "
+            "`plan_successors` you give.",
+            *("lookahead", "greedy", "lead", "optimal", "vectors", "graph"),
         ),
         "lead": schema.integer(
             "Listen until one of two observations has come this many times more than the other, "
@@ -55,7 +62,10 @@ SCHEMA = schema.record(
             "plans",
             "states",
         ),
-        "plan_actions": schema.items("The first action of each plan in `alpha_vectors`."),
+        "plan_actions": schema.items(
+            "The first action of each plan in `alpha_vectors` or `plan_successors`."
+        ),
+        "plan_successors": GRAPH_FIELD,
         "listening": schema.items(
             "The actions that only gather information; any other counts as an opening. By default, "
             "those that leave every state as it is."
@@ -103,7 +113,7 @@ class Problem:
     """The checked inputs. `play` and `vectors` hold rewards to maximise.
 
     Attributes:
-        kind: "lookahead", "lead", "optimal" or "vectors". Greedy is lookahead 1.
+        kind: "lookahead", "lead", "optimal", "vectors" or "graph". Greedy is lookahead 1.
         reach: The lookahead or the lead.
     """
 
@@ -112,6 +122,7 @@ class Problem:
     kind: str
     reach: int
     vectors: VectorPolicy | None
+    graph: Controller | None
     steps: int
     cap: int
     compare: int
@@ -152,6 +163,7 @@ def read(fields: Fields) -> Problem:
     named = read_pomdp_model(fields)
     listening = _listening(fields, named)
     vectors = _vectors(fields, named) if kind == "vectors" else None
+    graph = read_graph(fields, named) if kind == "graph" else None
     if kind == "lead" and not fields.faults:
         _check_lead(fields, named, listening)
     fields.check()
@@ -162,6 +174,7 @@ def read(fields: Fields) -> Problem:
         kind="lookahead" if kind == "greedy" else kind,
         reach=reach,
         vectors=vectors,
+        graph=graph,
         steps=steps,
         cap=fields.integer("listen_cap") or steps,
         compare=fields.integer("compare") if "compare" in fields else min(reach, _USUALLY_COMPARED),
@@ -183,7 +196,8 @@ def _kind(fields: Fields) -> str:
         if len(given) > 1:
             remedy = f'Keep one of them, or choose with "policy": "{given[1]}".'
             fields.refuse(_FIELDS[given[1]], f"names another policy than {_FIELDS[kind]}", remedy)
-    for key in {"lead": ["lead"], "vectors": ["alpha_vectors", "plan_actions"]}.get(kind, ()):
+    plans = {form: [_FIELDS[form], "plan_actions"] for form in ("vectors", "graph")}
+    for key in {"lead": ["lead"], **plans}.get(kind, ()):
         if key not in fields:
             fields.refuse(key, "is missing", f"Add it. {SCHEMA['properties'][key]['description']}")
     return kind

@@ -59,6 +59,7 @@ def _policy(solved: Solved) -> Step:
             "lead": f"It counts observations until one is {problem.reach} ahead. Then it takes the "
             "best opening for the state most likely to give that observation, and counts afresh.",
             "optimal": "Chapter 10's solver gives a policy graph, which the agent follows.",
+            "graph": "The agent starts at node 0, and each observation picks the next node.",
             "vectors": "At each belief the agent takes the action of the best alpha vector there.",
         }
         return step("The policy", f"{rules[problem.kind]} {first}")

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 from math_ai_agents.inputs.builtins.corridor import CORRIDOR
 from math_ai_agents.inputs.builtins.grid import GRID
+from math_ai_agents.inputs.builtins.maze import MAZE
+from math_ai_agents.inputs.builtins.rock_sample import ROCK_SAMPLE
 from math_ai_agents.inputs.builtins.three_state import THREE_STATE
 from math_ai_agents.inputs.builtins.tiger import TIGER
 
@@ -21,4 +23,6 @@ MDPS: "list[Builtin[MDP]]" = [
 POMDPS: "list[Builtin[POMDP]]" = [
     TIGER,
     CORRIDOR,
+    MAZE,
+    ROCK_SAMPLE,
 ]

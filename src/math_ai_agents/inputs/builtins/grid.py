@@ -28,11 +28,11 @@ def _build(fields: Fields) -> "Named[MDP]":
     exits = {
         key: reward for key, reward in (dict(grid.EXITS) | exits).items() if key not in squares
     }
-    rows = fields.read("rows", _read_rows, list(grid.FOUR_BY_THREE))
+    rows = fields.read("rows", read_map, list(grid.FOUR_BY_THREE))
     own = {*exits, *squares}
     lookalikes = {key: meant for key, meant in {"s": "S", "−": "-"}.items() if key not in own}
     rows = [row.translate(str.maketrans(lookalikes)) for row in rows]
-    _check_rows(fields, rows, own | {grid.FLOOR, grid.WALL, grid.START})
+    check_map(fields, rows, own | {grid.FLOOR, grid.WALL, grid.START})
     fields.check()
     if "discount" not in fields:
         fields.notes.append("The discount is 1, as in the classic problem.")
@@ -47,7 +47,7 @@ def _build(fields: Fields) -> "Named[MDP]":
     return Named(world.mdp, states, actions, start=start, classic=world)
 
 
-def _read_rows(value: Any, path: Path) -> list[str]:
+def read_map(value: Any, path: Path) -> list[str]:
     lines = value.splitlines() if isinstance(value, str) else value
     is_text = is_list(lines) and all(isinstance(line, str) for line in lines)
     if is_text and (rows := [row for line in lines if (row := "".join(line.split()))]):
@@ -75,7 +75,7 @@ def _read_symbols(value: Any, path: Path) -> dict[str, float]:
     return rewards
 
 
-def _check_rows(fields: Fields, rows: list[str], known: set[str]) -> None:
+def check_map(fields: Fields, rows: list[str], known: set[str]) -> None:
     if (size := sum(map(len, rows))) >= MAX_ITEMS:
         fields.refuse("rows", f"has {size} squares", f"Use fewer than {MAX_ITEMS}.")
         return
