@@ -1,6 +1,6 @@
 """Cells coloured by value, with words or arrows in them."""
 
-from math import ceil
+from math import ceil, floor, log10
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,13 @@ from matplotlib.colors import ListedColormap, Normalize
 from math_ai_agents.models.arrays import Floats
 from math_ai_agents.plotting.cell import INK, LINE, Cell, floats, text_width, wrap
 from math_ai_agents.report.panels import Panel
+from math_ai_agents.report.wording import number
 
 # Only the light part of the map, so that dark text reads on every cell and walls stand out.
 _COLOURS = ListedColormap(colormaps["YlGnBu"](np.linspace(0.02, 0.52, 128)))
 _WALL = "#555555"
-_BOTTOM, _RIGHT, _TOP = 0.6, 1.25, 0.1
+_BOTTOM, _TOP = 0.6, 0.1
+_KEY = 0.12  # the width of the colour bar, and of the gap before it
 _DIRECTIONS = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)])  # rows count downwards
 
 
@@ -31,10 +33,7 @@ def paint(panel: Panel, cell: Cell) -> None:
     axes = cell.axes(left, bottom, right, _TOP)
 
     finite = floats(panel["values"])
-    known = finite[~np.isnan(finite)].tolist() or [0.0]
-    low, high = min(known), max(known)
-    if high - low <= 0.01 * abs(high):
-        low, high = low - (abs(low) or 100) / 100, high + (abs(high) or 100) / 100
+    low, high = _limits(panel)
     mesh = axes.pcolormesh(
         np.arange(len(columns) + 1) - 0.5,
         np.arange(len(names) + 1) - 0.5,
@@ -62,12 +61,33 @@ def paint(panel: Panel, cell: Cell) -> None:
             axes.plot(x, y, "o", color=INK, markerfacecolor="none", markersize=40 * across)
 
     key_height = min(tall, max(1.5, up * len(names)))
-    key = cell.axes(cell.width - right + 0.12, _BOTTOM + tall - key_height, right - 0.24, _TOP)
-    ticks = [low, (low + high) / 2, high]
-    labels = [f"{tick:.3g}" for tick in ticks]
-    cell.figure.colorbar(mesh, cax=key).set_ticks(ticks, labels=labels)
+    key = cell.axes(cell.width - right + _KEY, _BOTTOM + tall - key_height, right - 2 * _KEY, _TOP)
+    ticks = _ticks(panel)
+    cell.figure.colorbar(mesh, cax=key).set_ticks(list(ticks), labels=list(ticks.values()))
     key.set_ylabel(wrap(panel["value_label"], key_height + 0.1, most_lines=1))
-    key.yaxis.set_label_coords((text_width(labels) + 0.27) / 0.12, 0.5)
+    key.yaxis.set_label_coords(_key_width(panel) / _KEY, 0.5)
+
+
+def _limits(panel: Panel) -> tuple[float, float]:
+    """The values at the ends of the colour bar, kept apart so that noise shows no colour."""
+    finite = floats(panel["values"])
+    known = finite[~np.isnan(finite)].tolist() or [0.0]
+    low, high = min(known), max(known)
+    if high - low <= 0.01 * abs(high):
+        return low - (abs(low) or 100) / 100, high + (abs(high) or 100) / 100
+    return low, high
+
+
+def _ticks(panel: Panel) -> dict[float, str]:
+    """The ends and the middle of the colour bar, written to three digits of its length."""
+    low, high = _limits(panel)
+    decimals = 2 - floor(log10(high - low or 1))
+    return {tick: number(round(tick, decimals)) for tick in (low, (low + high) / 2, high)}
+
+
+def _key_width(panel: Panel) -> float:
+    """The colour bar with its numbers. Digits are wider than the mean letter."""
+    return _KEY + 0.18 + 1.1 * text_width(_ticks(panel).values())
 
 
 def _write(axes: Axes, panel: Panel, across: float) -> bool:
@@ -113,7 +133,8 @@ def _left(panel: Panel, width: float) -> float:
 
 
 def _cell_size(panel: Panel, width: float) -> tuple[float, float]:
-    across = (width - _left(panel, width) - _RIGHT) / len(panel["columns"])
+    right = max(1.25, _KEY + _key_width(panel) + LINE + 0.05)
+    across = (width - _left(panel, width) - right) / len(panel["columns"])
     if panel["arrows"] is None:
         return min(across, 1.8), 0.4
     side = min(across, 0.9, 6 / len(panel["rows"]))

@@ -1,6 +1,7 @@
 """A report as titled sections of blocks, which text and Markdown then only have to lay out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -25,21 +26,22 @@ def heading(report: Mapping[str, Any]) -> str:
 def sections(report: Mapping[str, Any]) -> list[Step]:
     return [
         step("Calculated quantities", *quantities(report)),
-        *map(_state_section, report.get("at_states", ())),
+        *(_state_section(row, report["labels"]) for row in report.get("at_states", ())),
         step("Interpretation", report["interpretation"]),
         step("Assumptions", {"bullets": report["assumptions"]}),
         step("Limitations", {"bullets": report["limitations"]}),
     ]
 
 
-def _state_section(row: Mapping[str, Any]) -> Step:
-    pairs = [(name, cell_text(value)) for name, value in row.items() if name != "state"]
+def _state_section(row: Mapping[str, Any], labels: Mapping[str, Any]) -> Step:
+    text = _metric_writer(labels)
+    pairs = [(name, text(value)) for name, value in row.items() if name != "state"]
     return step(f"In state {row['state']}", {"pairs": pairs})
 
 
 def quantities(report: Mapping[str, Any]) -> list[Block]:
     """Single values first, then the vectors along each axis side by side, then the tables."""
-    labels = report["labels"]
+    labels, text = report["labels"], _metric_writer(report["labels"])
     singles: list[tuple[str, str]] = []
     vectors: dict[str, dict[str, Any]] = {}
     tables: list[Block] = []
@@ -48,15 +50,15 @@ def quantities(report: Mapping[str, Any]) -> list[Block]:
         if value is None:
             continue
         if len(fields) == 1:
-            cells = [cell_text(entry) for entry in value[:MOST_ROWS]]
+            cells = [text(entry) for entry in value[:MOST_ROWS]]
             vectors.setdefault(fields[0], {})[name] = cells
         elif len(fields) == 2 and value:
-            tables.append(_matrix(name, value, *(_axis(labels, field) for field in fields)))
+            tables.append(_matrix(name, value, text, *(_axis(labels, field) for field in fields)))
         elif isinstance(value, list) and value and isinstance(value[0], dict):
-            rows = ([cell_text(row.get(key)) for key in value[0]] for row in value[:MOST_ROWS])
+            rows = ([text(row.get(key)) for key in value[0]] for row in value[:MOST_ROWS])
             tables.append(table(name, list(value[0]), rows, cut_short(row=len(value) - MOST_ROWS)))
         else:
-            singles.append((name, cell_text(value)))
+            singles.append((name, text(value)))
     return [
         {"text": f"Values are in {labels['units']}."} if labels["units"] else {},
         {"pairs": singles},
@@ -66,40 +68,49 @@ def quantities(report: Mapping[str, Any]) -> list[Block]:
 
 
 def _axis(labels: Mapping[str, Any], field: str) -> Axis:
-    """An axis that the report does not describe, such as "rounds", is simply counted from 0."""
+    """An axis without names, such as "sweeps", is simply counted from 0."""
     return Axis(field, labels["names"].get(field), labels["sizes"][field])
 
 
-def _matrix(name: str, value: Sequence[Any], rows: Axis, columns: Axis) -> Block:
+def _matrix(
+    name: str, value: Sequence[Any], text: Callable[[Any], str], rows: Axis, columns: Axis
+) -> Block:
     shown = columns.labels(range(min(columns.size, MOST_COLUMNS)))
     body = []
     for index, row in enumerate(value[:MOST_ROWS]):
         if isinstance(row, dict):
             row = [row.get(str(columns.item(column)), 0) for column in range(len(shown))]
-        body.append(
-            [rows.label(index), *map(cell_text, (row or [None] * len(shown))[: len(shown)])]
-        )
+        body.append([rows.label(index), *map(text, (row or [None] * len(shown))[: len(shown)])])
     note = cut_short(row=len(value) - MOST_ROWS, column=columns.size - MOST_COLUMNS)
     return table(name, [rows.noun, *shown], body, note)
 
 
-def cell_text(value: Any, depth: int = 0) -> str:
+def _metric_writer(labels: Mapping[str, Any]) -> Callable[[Any], str]:
+    """JSON holds an infinite metric as the text "inf", unless that is the name of something."""
+    named = [names for names in labels["names"].values() if names]
+    infinities = [word for word in ("inf", "-inf") if not any(word in names for names in named)]
+    return partial(cell_text, infinities=infinities)
+
+
+def cell_text(value: Any, depth: int = 0, infinities: Collection[str] = ()) -> str:
+    """Any JSON value on one line. The texts in `infinities` are written as numbers."""
     if value is None:
         return "-"
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, float) or (isinstance(value, str) and value in infinities):
+        return number(float(value))
     if isinstance(value, str | int):
         return str(value)
-    if isinstance(value, float):
-        return number(value)
     if depth > 2:
         return "..."
     if isinstance(value, dict):
         parts = [
-            f"{key}: {cell_text(value[key], depth + 1)}" for key in islice(value, MOST_COLUMNS)
+            f"{key}: {cell_text(value[key], depth + 1, infinities)}"
+            for key in islice(value, MOST_COLUMNS)
         ]
     else:
-        parts = [cell_text(entry, depth + 1) for entry in value[:MOST_COLUMNS]]
+        parts = [cell_text(entry, depth + 1, infinities) for entry in value[:MOST_COLUMNS]]
     if len(value) > MOST_COLUMNS:
         parts.append(f"and {len(value) - MOST_COLUMNS} more")
     return f"({', '.join(parts)})" if depth else ", ".join(parts) or "none"
