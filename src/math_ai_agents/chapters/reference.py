@@ -54,7 +54,7 @@ def _rows(record: Schema, prefix: str) -> Iterator[list[str]]:
 def _form(field: Schema, *, required: bool) -> str:
     options = " or ".join(f"`{option}`" for option in field.get("enum", ()))
     parts = [options or field.get("_kind") or str(field.get("type", ""))]
-    parts += [f"{words} {field[rule]:.12g}" for rule, words in BOUNDS.items() if rule in field]
+    parts += [f"{words} {field[rule]:.16g}" for rule, words in BOUNDS.items() if rule in field]
     if "default" in field:
         parts.append(f"default `{json.dumps(field['default']).strip(chr(34))}`")
     return ", ".join([*parts, *["**required**"] * required])

@@ -51,18 +51,17 @@ def e02_lookahead(
         for h, metrics in zip(lookaheads, swept, strict=True)
     ]
     names, returns = Axis("lookaheads", [*map(str, lookaheads)]), column(rows, "expected_return")
+    # A line across a lookahead that was not tried would claim a value for it.
+    tried = dict(zip(lookaheads, column(rows, "accuracy"), strict=True))
+    between = range(lookaheads[0], lookaheads[-1] + 1)
+    safe = curve("", between, [tried.get(h, np.nan) for h in between], "markers")
     return experiment(
         "E02. Lookahead and performance",
         f"Hearing accuracy {accuracy}, discount {discount}, {steps} steps of play.",
         {"lookaheads": ("What each agent earns, and how often its door is the safe one", rows)},
         [
             panels.bars("Return by lookahead", names, {"return": returns}, "expected return"),
-            panels.lines(
-                "Accuracy by lookahead",
-                "lookahead h",
-                "share of safe openings",
-                [_curve(rows, "lookahead", "accuracy")],
-            ),
+            panels.lines("Accuracy by lookahead", "lookahead h", "share of safe openings", [safe]),
         ],
     )
 

@@ -15,6 +15,7 @@ from math_ai_agents.report.wording import number, with_units
 from math_ai_agents.solvers.controllers import Controller, node_leads
 
 _MOST_POINTS = 400
+_TOO_SMALL_TO_SEE = 1e-3
 _MOST_NODES, _MOST_ARROWS = 9, 24
 
 
@@ -67,7 +68,9 @@ def _comparison(solved: Solved) -> Panel:
 
 
 def _wait(solved: Solved) -> Panel:
-    own, times = solved.own, _times(solved.problem.cap)
+    own = solved.own
+    visible = int(np.count_nonzero(own.record.first_listens > _TOO_SMALL_TO_SEE))
+    times = _times(min(solved.problem.cap, visible + 2))
     return panels.lines(
         "The wait for the first opening" + ("" if own.exact else " (simulated)"),
         "listens",

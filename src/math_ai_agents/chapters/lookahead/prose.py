@@ -63,7 +63,7 @@ def _habits(solved: Solved) -> str:
     if math.isinf(uncapped):
         wait = f"It can go on choosing {listen} for ever"
     elif not own.listens:
-        wait = f"It acts at once, without {listen}"
+        wait = f"It does not begin with {listen}"
     elif math.isnan(uncapped):
         wait = (
             f"Counting up to {problem.cap}, it chooses {listen} {about}{number(own.listens, 3)} "
@@ -95,8 +95,9 @@ def _comparison(solved: Solved) -> str:
         return "The compared policies " + (
             "do equally well." if exact else "are too close to call."
         )
-    names = listing((trial.agent.name for trial in best), "or")
-    verdict = f"Of the compared policies, {names} does best, with {_value(problem, top)}"
+    names = listing(trial.agent.name for trial in best)
+    verb = "does best" if len(best) == 1 else "tie for best" if exact else "are about level on top"
+    verdict = f"Of the compared policies, {names} {verb}, with {_value(problem, top)}"
     other = table[0] if solved.own in best else solved.own
     if other not in best and other is not solved.own:
         verdict += f" against {_value(problem, other)} for {other.agent.name}"
@@ -110,11 +111,12 @@ def _comparison(solved: Solved) -> str:
 
 
 def assumptions(solved: Solved) -> list[str]:
-    problem = solved.problem
+    problem, discount = solved.problem, solved.problem.pomdp.discount
+    weighed = f"each discounted by {number(discount)} for every step that it lies ahead"
     found = [
         "The agent's model is the true one, and the first state is drawn from its belief.",
-        f"The return adds up the {problem.scale.noun}s of steps 0 to {problem.steps - 1}, each "
-        f"discounted by {number(problem.pomdp.discount)} for every step that it lies ahead.",
+        f"The return adds up the {problem.scale.noun}s of steps 0 to {problem.steps - 1}, "
+        f"{weighed if discount < 1 else 'with no discount'}.",
     ]
     if problem.kind == "lookahead":
         found.append("The agent plans afresh at every step: its horizon never counts down.")
@@ -123,8 +125,9 @@ def assumptions(solved: Solved) -> list[str]:
     if problem.listens:
         listen = marked(problem.actions, problem.play.listening)
         found.append(
-            f"A listen is {listen}; any other action is an opening. An opening is correct if "
-            f"none has a better immediate {problem.scale.noun} in the true state."
+            f"Choosing {listen} counts as listening, and any other action as an opening. An "
+            f"opening is correct if none has a better immediate {problem.scale.noun} in the true "
+            "state."
         )
     return found
 
