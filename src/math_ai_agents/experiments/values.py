@@ -18,7 +18,7 @@ from math_ai_agents.report import panels
 from math_ai_agents.report.panels import Panel, curve
 from math_ai_agents.solvers.alpha_vectors import ValueFunction, envelope_corners
 from math_ai_agents.solvers.budget import Budget
-from math_ai_agents.solvers.exact_pomdp import Solution, solve_to_convergence, solve_to_horizon
+from math_ai_agents.solvers.exact_pomdp import Run, solve_to_convergence, solve_to_horizon
 
 _BELIEF = "b = P(tiger left)"
 _SHOWN_AT = np.array([0, 0.1, 0.5, 0.9])
@@ -30,7 +30,7 @@ def value_history(pomdp: POMDP, horizon: int) -> list[ValueFunction]:
     return _finished(solve_to_horizon(pomdp, horizon, Budget(_SECONDS))).history
 
 
-def _finished(solution: Solution) -> Solution:
+def _finished(solution: Run) -> Run:
     if solution.stopped == "interrupt":
         raise KeyboardInterrupt
     if solution.stopped:

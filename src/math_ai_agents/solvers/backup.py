@@ -24,9 +24,9 @@ from math_ai_agents.solvers.alpha_vectors import (
     possible_observations,
     project,
 )
-from math_ai_agents.solvers.budget import Budget
-from math_ai_agents.solvers.linear_support import Lookahead, linear_support
-from math_ai_agents.solvers.pruning import BLOCK, PRECISION, prune
+from math_ai_agents.solvers.budget import BLOCK, Budget
+from math_ai_agents.solvers.linear_support import PointBackup, linear_support
+from math_ai_agents.solvers.pruning import PRECISION, prune
 
 # Pruning has a fixed cost. Up to this many plans, it is cheaper to leave them all to the last one.
 FEW_PLANS = 200
@@ -76,11 +76,11 @@ class Backup:
 
     def _search(self, projections: Floats, hints: Floats) -> ValueFunction:
         n_live, n_plans = projections.shape[2:]
-        lookahead = Lookahead(self.reward, projections, hints, self.budget)
+        point_backup = PointBackup(self.reward, projections, hints, self.budget)
         plans = None
         if 2 < n_live <= FEW_STATES and n_plans > 1:
-            plans = linear_support(lookahead, self._leading_to(hints), self.precision)
-        return plans or self._prune_incrementally(projections, hints, lookahead.scale)
+            plans = linear_support(point_backup, self._leading_to(hints), self.precision)
+        return plans or self._prune_incrementally(projections, hints, point_backup.scale)
 
     def _leading_to(self, beliefs: Floats) -> Floats:
         """These beliefs, and those from which one action and observation would lead to them."""

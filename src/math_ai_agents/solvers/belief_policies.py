@@ -10,9 +10,8 @@ from math_ai_agents.models.arrays import Bools, Floats, Ints, Matrix, dense
 from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.alpha_vectors import NO_PLAN, ValueFunction, project
 from math_ai_agents.solvers.belief_tree import search_tree
-from math_ai_agents.solvers.budget import Budget
-from math_ai_agents.solvers.decision import decide
-from math_ai_agents.solvers.pruning import blocks
+from math_ai_agents.solvers.budget import Budget, blocks
+from math_ai_agents.solvers.decision import decide, may_be_best
 
 # Two values tie if they differ by less than this share of the terms that they are made of.
 _ROUNDING = 2e-14
@@ -81,7 +80,7 @@ class Lookahead:
     def best_actions(self, beliefs: Matrix, budget: Budget) -> Bools:
         values, sizes = self._in_blocks(beliefs, budget)
         margin = _ROUNDING * sizes + (self.future.error_bound if self.future else 0.0)
-        return np.asarray(values + margin >= (values - margin).max(axis=1, keepdims=True))
+        return may_be_best(values, margin)
 
     @cached_property
     def _terms(self) -> Floats:

@@ -12,8 +12,7 @@ from math_ai_agents.models.arrays import Floats, column, dense
 from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.alpha_vectors import ValueFunction, action_values
 from math_ai_agents.solvers.belief import update
-from math_ai_agents.solvers.budget import Budget
-from math_ai_agents.solvers.pruning import blocks
+from math_ai_agents.solvers.budget import Budget, blocks
 
 DEEPEST = 25
 

@@ -105,7 +105,7 @@ def first_choices(mdp: MDP, allowed: Bools) -> Ints:
 
 def rounding(mdp: MDP, values: Floats) -> Floats:
     """The most that floating point can add to each Q-value, or take from it."""
-    size = np.abs(mdp.reward) + mdp.discount * (mdp.transition @ np.abs(values))
+    size = _term_sizes(mdp, values)
     return np.asarray((np.diff(mdp.transition.indptr) + 3) * np.finfo(float).eps / 2 * size)
 
 
@@ -116,7 +116,7 @@ def tied_choices(mdp: MDP, values: Floats, error_bound: Floats | float = 0.0) ->
     change of units, and one huge penalty does not blur the other choices.
     """
     q = q_values(mdp, values)
-    size = np.abs(mdp.reward) + mdp.discount * (mdp.transition @ np.abs(values))
+    size = _term_sizes(mdp, values)
     doubt = mdp.transition @ error_bound if isinstance(error_bound, np.ndarray) else error_bound
     margin = TIE_TOLERANCE * size + mdp.discount * doubt
     return np.asarray(q + margin >= best_values(mdp, q - margin)[mdp.state])
@@ -125,3 +125,8 @@ def tied_choices(mdp: MDP, values: Floats, error_bound: Floats | float = 0.0) ->
 def backup(mdp: MDP, values: Floats) -> Floats:
     """One sweep of value iteration: TV."""
     return best_values(mdp, q_values(mdp, values))
+
+
+def _term_sizes(mdp: MDP, values: Floats) -> Floats:
+    """Each Q-value with every term taken as positive, which is what its rounding grows with."""
+    return np.asarray(np.abs(mdp.reward) + mdp.discount * (mdp.transition @ np.abs(values)))

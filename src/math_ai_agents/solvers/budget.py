@@ -8,6 +8,9 @@ from typing import Literal, TypeAlias
 
 Stop: TypeAlias = Literal["time", "memory", "interrupt", "precision"]
 
+# Work proceeds in blocks of about this many numbers, which stay in the processor's cache.
+BLOCK = 200_000
+
 
 class LimitReached(Exception):
     """Raised from deep inside a solver, and caught where the last finished result is held."""
@@ -47,3 +50,9 @@ class Budget:
     def check_memory(self, numbers: float) -> None:
         if 8 * numbers > 1e6 * self.megabytes:
             raise LimitReached("memory")
+
+
+def blocks(count: int, numbers_each: int) -> list[slice]:
+    """Split `count` items into runs of about `BLOCK` numbers, between which to check a budget."""
+    step = max(1, BLOCK // max(1, numbers_each))
+    return [slice(start, start + step) for start in range(0, count, step)]

@@ -43,7 +43,12 @@ def decide(belief: Matrix, rewards: Floats) -> Decision:
 def rank(values: Floats, margin: Floats) -> Decision:
     """Find the best among values that are each known to within a margin."""
     values = np.where(np.abs(values) <= margin, 0.0, values)
-    return Decision(values, margin, values + margin >= (values - margin).max(-1, keepdims=True))
+    return Decision(values, margin, may_be_best(values, margin))
+
+
+def may_be_best(values: Floats, margin: Floats) -> Bools:
+    """Mark the values, along the last axis, that no other beats by more than their two margins."""
+    return np.asarray(values + margin >= (values - margin).max(axis=-1, keepdims=True))
 
 
 def value_of_perfect_information(belief: Floats, rewards: Floats) -> float:

@@ -12,10 +12,10 @@ from math_ai_agents.solvers.elimination import (
     sparse_values,
 )
 from math_ai_agents.solvers.gauss_seidel import close_loops, krylov, split
-from math_ai_agents.solvers.kernels import Rows, take_rows
+from math_ai_agents.solvers.kernels import CsrArrays, take_rows
 
 
-def policy_rows(mdp: MDP, policy: Ints) -> tuple[Rows, Floats]:
+def policy_rows(mdp: MDP, policy: Ints) -> tuple[CsrArrays, Floats]:
     """γP (state by next state) and R under a policy; `NO_CHOICE` gives an empty row and 0."""
     chain = take_rows(mdp.transition, policy)
     if mdp.discount != 1:

@@ -10,9 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from math_ai_agents.models.arrays import Bools, Floats, Matrix
-from math_ai_agents.solvers.budget import Budget
+from math_ai_agents.solvers.budget import Budget, blocks
 from math_ai_agents.solvers.play_chain import BEYOND, PlayChain
-from math_ai_agents.solvers.pruning import blocks
 
 # Endless play is reported only if the histories that were not followed weigh less than this.
 NEGLIGIBLE = 1e-13

@@ -19,7 +19,7 @@ from math_ai_agents.solvers.pruning import nearest, value_scale
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class Run:
     """What a run finished.
 
     Attributes:
@@ -56,7 +56,7 @@ def value_functions(pomdp: POMDP, budget: Budget | None = None) -> Iterator[Valu
 
 def solve_to_horizon(
     pomdp: POMDP, horizon: int, budget: Budget | None = None, watch: Watcher | None = None
-) -> Solution:
+) -> Run:
     """The value functions up to `horizon`, or as far as the budget or Ctrl-C allows."""
     budget, start = budget or Budget(), no_steps_left(pomdp)
     horizons = islice(value_functions(pomdp, budget), horizon)
@@ -68,7 +68,7 @@ def solve_to_convergence(
     tolerance: float | None = None,
     budget: Budget | None = None,
     watch: Watcher | None = None,
-) -> Solution:
+) -> Run:
     """A policy graph whose value is within `plans.error_bound` of the optimum at every belief.
 
     Unless the run is `stopped`, that bound is within `tolerance`: by default, 1e-8 of the values'
@@ -84,7 +84,7 @@ def solve_to_convergence(
 
 def _collect(
     results: Iterable[ValueFunction], nothing: ValueFunction, budget: Budget, watch: Watcher | None
-) -> Solution:
+) -> Run:
     history: list[ValueFunction] = []
     stored = 0
     try:
@@ -95,12 +95,12 @@ def _collect(
             if watch:
                 watch(len(history) - 1, plans)
     except LimitReached as limit:
-        return Solution(history or [nothing], limit.reason)
+        return Run(history or [nothing], limit.reason)
     except MemoryError:
-        return Solution(history or [nothing], "memory")
+        return Run(history or [nothing], "memory")
     except KeyboardInterrupt:
-        return Solution(history or [nothing], "interrupt")
-    return Solution(history)
+        return Run(history or [nothing], "interrupt")
+    return Run(history)
 
 
 def _while_settled(

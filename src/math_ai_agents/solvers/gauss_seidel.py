@@ -4,13 +4,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from math_ai_agents.models.arrays import Floats, Ints
-from math_ai_agents.solvers.kernels import Rows, Sparse, accumulate, per_entry
+from math_ai_agents.solvers.kernels import CsrArrays, Sparse, accumulate, per_entry
 
 MOST_RESTARTS = 10
 STEPS_PER_RESTART = 250
 
 
-def close_loops(transition: csr_array, state: Ints, reward: Floats) -> tuple[Rows, Floats]:
+def close_loops(transition: csr_array, state: Ints, reward: Floats) -> tuple[CsrArrays, Floats]:
     """Sum each self-loop in closed form: V = R + pV + rest becomes V = (R + rest) / (1 − p).
 
     `state` says whose row each is. The loops stay behind as stored zeros.
@@ -22,17 +22,17 @@ def close_loops(transition: csr_array, state: Ints, reward: Floats) -> tuple[Row
     data = np.repeat(scale, lengths)
     data *= transition.data
     data[loops] = 0
-    return Rows(data, transition.indices, transition.indptr), reward * scale
+    return CsrArrays(data, transition.indices, transition.indptr), reward * scale
 
 
-def split(transition: Sparse, state: Ints, n_states: int) -> Rows:
+def split(transition: Sparse, state: Ints, n_states: int) -> CsrArrays:
     """Lay rows out for `sweep`: column j reads the new V(j), and column n + j the old one."""
     not_yet_swept = transition.indices >= _owners(transition, state)
     shift = not_yet_swept.astype(transition.indices.dtype) * n_states
-    return Rows(transition.data, transition.indices + shift, transition.indptr)
+    return CsrArrays(transition.data, transition.indices + shift, transition.indptr)
 
 
-def sweep(chain: Rows, reward: Floats | float, values: Floats, times: int = 1) -> Floats:
+def sweep(chain: CsrArrays, reward: Floats | float, values: Floats, times: int = 1) -> Floats:
     """Set V(s) ← R(s) + Σ_s' P(s' | s) V(s') for s = 0, 1, ..., always from the newest values.
 
     One sweep carries news of a reward along a whole path, if the path's states are in order.
@@ -47,7 +47,7 @@ def sweep(chain: Rows, reward: Floats | float, values: Floats, times: int = 1) -
     return new
 
 
-def krylov(chain: Rows, reward: Floats, values: Floats, reduction: float) -> Floats | None:
+def krylov(chain: CsrArrays, reward: Floats, values: Floats, reduction: float) -> Floats | None:
     """Shrink the residual of `values` by the factor `reduction`, or until only rounding is left.
 
     Sweeps leave behind a few errors that fade only as fast as the discount. BiCGSTAB (van der

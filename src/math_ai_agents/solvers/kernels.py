@@ -20,7 +20,7 @@ ENTRIES_PER_THREAD = 400_000
 MOST_THREADS = min(os.cpu_count() or 1, 4)
 
 
-class Rows(NamedTuple):
+class CsrArrays(NamedTuple):
     """The three arrays of a `csr_array`, without the cost of building one."""
 
     data: Floats
@@ -28,10 +28,10 @@ class Rows(NamedTuple):
     indptr: NDArray[np.int32 | np.int64]
 
 
-Sparse: TypeAlias = Rows | csr_array
+Sparse: TypeAlias = CsrArrays | csr_array
 
 
-def take_rows(matrix: Sparse, rows: Ints) -> Rows:
+def take_rows(matrix: Sparse, rows: Ints) -> CsrArrays:
     """`matrix[rows]`, except that -1 stands for an empty row."""
     indptr = np.zeros(len(rows) + 1, dtype=matrix.indptr.dtype)
     lengths = matrix.indptr.take(rows + 1) - matrix.indptr.take(rows)
@@ -42,7 +42,7 @@ def take_rows(matrix: Sparse, rows: Ints) -> Rows:
     data, indices = np.empty(indptr[-1]), np.empty(indptr[-1], indptr.dtype)
     source = matrix.indptr, matrix.indices, matrix.data
     _sparsetools.csr_row_index(len(rows), rows.astype(indptr.dtype), *source, indices, data)
-    return Rows(data, indices, indptr)
+    return CsrArrays(data, indices, indptr)
 
 
 def per_entry(matrix: Sparse, per_row: Ints) -> Ints:
@@ -61,7 +61,7 @@ def multiply_add(matrix: Sparse, vector: Floats, offset: Floats) -> Floats:
 
     def work(part: int) -> None:
         start, stop = edges[part : part + 2]
-        block = Rows(matrix.data, matrix.indices, matrix.indptr[start : stop + 1])
+        block = CsrArrays(matrix.data, matrix.indices, matrix.indptr[start : stop + 1])
         accumulate(block, vector, result[start:stop])
 
     with ThreadPoolExecutor(n_threads - 1) as pool:

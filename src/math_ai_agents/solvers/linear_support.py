@@ -13,14 +13,14 @@ import numpy as np
 
 from math_ai_agents.models.arrays import Bools, Floats, Ints
 from math_ai_agents.solvers.alpha_vectors import ValueFunction
-from math_ai_agents.solvers.budget import Budget
-from math_ai_agents.solvers.pruning import blocks, distinct_winners, heights, nudged, value_scale
+from math_ai_agents.solvers.budget import Budget, blocks
+from math_ai_agents.solvers.pruning import distinct_winners, heights, nudged, value_scale
 
 # Beside a plan that is this many times worse than the envelope, corners lose too many digits.
 STEEPEST = 1e4
 
 
-class Lookahead:
+class PointBackup:
     """The best plan at any given belief, in units in which each state's values are about 1.
 
     Attributes:
@@ -72,13 +72,15 @@ class Lookahead:
         return vectors, actions, successors
 
 
-def linear_support(lookahead: Lookahead, hints: Floats, precision: float) -> ValueFunction | None:
+def linear_support(
+    point_backup: PointBackup, hints: Floats, precision: float
+) -> ValueFunction | None:
     """The plans that form the next envelope, or None if rounding hides its corners.
 
     `hints` are beliefs to start from.
     """
-    budget, scale, n_states = lookahead.budget, lookahead.scale, hints.shape[1]
-    steepness = np.abs(lookahead.futures).max(initial=1) + np.abs(lookahead.reward).max()
+    budget, scale, n_states = point_backup.budget, point_backup.scale, hints.shape[1]
+    steepness = np.abs(point_backup.futures).max(initial=1) + np.abs(point_backup.reward).max()
     if steepness > STEEPEST:
         return None
     hints = nudged(hints * scale, 0)
@@ -86,7 +88,7 @@ def linear_support(lookahead: Lookahead, hints: Floats, precision: float) -> Val
     found: list[list[Any]] = []
     corners, targets = np.empty((0, n_states)), np.empty(0)
     while len(found) < 50:
-        plans = lookahead.best_plans(beliefs)
+        plans = point_backup.best_plans(beliefs)
         new = distinct_winners(plans[0], beliefs, precision, budget)
         found.append([part[new] for part in (*plans, beliefs)])
         vectors, actions, successors, witnesses = map(np.concatenate, zip(*found, strict=True))
@@ -97,7 +99,7 @@ def linear_support(lookahead: Lookahead, hints: Floats, precision: float) -> Val
         except ArithmeticError:
             return None
         corners = np.concatenate((corners[standing], fresh))
-        targets = np.append(targets[standing], lookahead.best_values(fresh))
+        targets = np.append(targets[standing], point_backup.best_values(fresh))
         gains = targets - heights(vectors, corners, budget)
         rising = gains > precision
         if not rising.any():

@@ -14,7 +14,13 @@ import numpy as np
 
 from math_ai_agents.models.arrays import Bools, Floats, Ints
 from math_ai_agents.models.mdp import MDP
-from math_ai_agents.solvers.bellman import first_choices, greedy_policy, q_values, rounding
+from math_ai_agents.solvers.bellman import (
+    NO_CHOICE,
+    first_choices,
+    greedy_policy,
+    q_values,
+    rounding,
+)
 from math_ai_agents.solvers.policy_iteration import policy_iteration
 from math_ai_agents.solvers.reachability import (
     Loops,
@@ -72,12 +78,12 @@ def survey(mdp: MDP) -> Outlook:
     policy = mdp.first_choice[:-1]
     for better in head_for(mdp, safe, havens), first_choices(mdp, free.choices), to_gains, gaining:
         policy = np.where(better >= 0, better, policy)
-    return Outlook(limit, usable, np.where(mdp.terminal, -1, policy), free, balanced)
+    return Outlook(limit, usable, np.where(mdp.terminal, NO_CHOICE, policy), free, balanced)
 
 
 def _paying_loops(mdp: MDP) -> tuple[Ints, Bools]:
     """A policy on enough gaining loops for any other to reach one, and the balanced states."""
-    gaining = np.full(mdp.n_states, -1)
+    gaining = np.full(mdp.n_states, NO_CHOICE)
     # A choice that may end the process is in no loop, which settles most models at once.
     endless = ~may_enter(mdp, mdp.terminal)
     if not (mdp.reward[endless] > 0).any():

@@ -13,13 +13,11 @@ import numpy as np
 
 from math_ai_agents.models.arrays import Bools, Floats, Ints
 from math_ai_agents.solvers.alpha_vectors import envelope_corners
-from math_ai_agents.solvers.budget import Budget
+from math_ai_agents.solvers.budget import BLOCK, Budget, blocks
 from math_ai_agents.solvers.simplex import GainProgrammes
 
 # A vector that gains less than this share of the values' size is dropped, and the loss recorded.
 PRECISION = 1e-10
-# Work proceeds in blocks of about this many numbers, which stay in the processor's cache.
-BLOCK = 200_000
 # One round of bookkeeping between pivots takes as long as pivoting on this many numbers.
 ATTENTION = 60_000
 
@@ -293,8 +291,3 @@ def _programme_size(rivals: Floats) -> int:
 def _patience(rivals: Floats) -> int:
     """Pivots allowed without progress, so that a programme that cycles is given up."""
     return int(50 + 10 * rivals.shape[1])
-
-
-def blocks(count: int, numbers_each: int) -> list[slice]:
-    step = max(1, BLOCK // max(1, numbers_each))
-    return [slice(start, start + step) for start in range(0, count, step)]

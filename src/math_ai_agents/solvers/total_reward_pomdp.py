@@ -13,6 +13,7 @@ from math_ai_agents.models.arrays import Bools, Floats, Ints, dense
 from math_ai_agents.models.mdp import MDP
 from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.alpha_vectors import NoFiniteValue, live_states
+from math_ai_agents.solvers.bellman import NO_CHOICE
 from math_ai_agents.solvers.budget import Budget
 from math_ai_agents.solvers.loops import survey
 from math_ai_agents.solvers.policy_graph import FEW_PAIRS, small_chain
@@ -59,7 +60,7 @@ class TotalReward:
         reward = self.pomdp.reward[actions].ravel()[pairs]
         mdp = MDP(pairs, np.zeros_like(pairs), chain[pairs], reward, 1.0)
         try:
-            values = total_rewards(mdp, np.where(acting, acting.cumsum() - 1, -1))
+            values = total_rewards(mdp, np.where(acting, acting.cumsum() - 1, NO_CHOICE))
         except TooSlowError:
             return np.full((n_nodes, n_states), np.nan)
         values = values.reshape(n_nodes, n_states)

@@ -19,7 +19,7 @@ from math_ai_agents.solvers.alpha_vectors import (
 )
 from math_ai_agents.solvers.belief_tree import search_tree, tree_cost
 from math_ai_agents.solvers.budget import Budget, LimitReached, Stop
-from math_ai_agents.solvers.exact_pomdp import Solution, solve_to_convergence, solve_to_horizon
+from math_ai_agents.solvers.exact_pomdp import Run, solve_to_convergence, solve_to_horizon
 from math_ai_agents.solvers.plan_census import Verdict, all_plans, count_plans, verdicts
 from math_ai_agents.solvers.pruning import value_scale
 
@@ -54,7 +54,7 @@ class Solved:
     """
 
     problem: Problem
-    run: Solution
+    run: Run
     horizon: int | None
     q: Floats
     tree_depth: int = 0
@@ -166,7 +166,7 @@ def _for_ever(problem: Problem, budget: Budget, status: Status) -> Solved:
 def _to_horizon(problem: Problem, horizon: int, budget: Budget, status: Status) -> Solved:
     pomdp = problem.pomdp
     if problem.search == "tree":
-        run = Solution([no_steps_left(pomdp)])
+        run = Run([no_steps_left(pomdp)])
     else:
         referee = _Referee(problem, horizon, budget, status)
         run = solve_to_horizon(
