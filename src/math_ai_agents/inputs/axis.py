@@ -10,7 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from math_ai_agents.inputs.errors import Fault, InputError, Path, path_text, quote, suggest
+from math_ai_agents.inputs.errors import (
+    Fault,
+    InputError,
+    Path,
+    path_text,
+    quote,
+    suggest,
+    value_fault,
+)
 from math_ai_agents.inputs.limits import MAX_FAULTS_OF_A_KIND, MAX_ITEMS
 from math_ai_agents.inputs.validation import is_list
 from math_ai_agents.models.arrays import Bools
@@ -78,7 +86,7 @@ class Axis:
             return int(value)
         else:
             remedy = f"Indices of {self.field} run from 0 to {self.size - 1}."
-        raise InputError(Fault(path_text(path), f"found {quote(value)}", remedy))
+        raise InputError(value_fault(path, value, remedy))
 
     def remedy_for_unknown(self, name: object) -> str:
         if self.names is None:
@@ -90,12 +98,12 @@ def read_names(value: Any, path: Path) -> list[str]:
     """A list of distinct, printable names."""
     if not is_list(value) or not 0 < len(value) <= MAX_ITEMS:
         remedy = f'Give a list of 1 to {MAX_ITEMS} names, such as ["good", "bad"].'
-        raise InputError(Fault(path_text(path), f"found {quote(value)}", remedy))
+        raise InputError(value_fault(path, value, remedy))
     names = value.tolist() if isinstance(value, np.ndarray) else list(value)
     if set(map(type, names)) != {str} or not all(names) or UNPRINTABLE.search("".join(names)):
         remedy = "Write a name as one line of text in double quotes."
         faults = [
-            Fault(path_text((*path, position)), f"found {quote(name)}", remedy)
+            value_fault((*path, position), name, remedy)
             for position, name in enumerate(names)
             if not isinstance(name, str) or not name or UNPRINTABLE.search(name)
         ]

@@ -36,6 +36,11 @@ class InputError(ValueError):
         return "\n- ".join([f"{len(self.faults)} things to fix:", *map(str, self.faults)])
 
 
+def value_fault(path: Path, value: object, remedy: str) -> Fault:
+    """The commonest fault: this value cannot stand at this path."""
+    return Fault(path_text(path), f"found {quote(value)}", remedy)
+
+
 def path_text(path: Path) -> str:
     """Write a path as `--set` and `sweep` read it: `model.reward.listen[0]`."""
     parts = (

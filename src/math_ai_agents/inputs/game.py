@@ -47,11 +47,8 @@ _ROW_GAME = schema.record(
             maximum=500,
             default=4,
         ),
-        "slip": schema.number(
-            "The chance that a move fails: the piece stays put and the turn passes.",
-            minimum=0,
-            maximum=1,
-            default=0,
+        "slip": schema.fraction(
+            "The chance that a move fails: the piece stays put and the turn passes.", default=0
         ),
         "first": schema.choice("The player who moves first.", "A", "B"),
     }

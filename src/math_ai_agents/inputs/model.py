@@ -157,7 +157,7 @@ def _not_offered(mdp: "MDP", states: Axis, actions: Axis) -> str:
     limited = np.flatnonzero((offers > 0) & (offers < actions.size))
     parts = []
     for state in limited[:10]:
-        offered = mdp.action[mdp.first_choice[state] : mdp.first_choice[state + 1]]
+        offered = mdp.action[mdp.choices(state)]
         absent = np.setdiff1d(np.arange(actions.size), offered)
         more = f" and {len(absent) - 6} more" if len(absent) > 6 else ""
         parts.append(f"{', '.join(actions.labels(absent[:6]))}{more} in {states.label(state)}")

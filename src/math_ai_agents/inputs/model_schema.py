@@ -27,10 +27,8 @@ _DYNAMICS = {
         gaps=True,
     )
     | {"_kind": "numbers, actions by states"},
-    "discount": schema.number(
-        "What a reward is worth one step later, from 0 to 1. Write 1 for no discount.",
-        minimum=0,
-        maximum=1,
+    "discount": schema.fraction(
+        "What a reward is worth one step later, from 0 to 1. Write 1 for no discount."
     ),
     "terminal": schema.items("The states in which everything ends. They are worth 0."),
     "start": schema.state_or_belief("The first state, or the chance of starting in each."),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from math_ai_agents.inputs import schema
-from math_ai_agents.inputs.errors import Fault, InputError, Path, path_text, quote
+from math_ai_agents.inputs.errors import InputError, Path, value_fault
 from math_ai_agents.inputs.fields import Fields
 from math_ai_agents.inputs.named import Named
 from math_ai_agents.inputs.validation import is_list
@@ -53,4 +53,4 @@ def read_graph(fields: Fields, named: Named[POMDP]) -> Controller:
 
 
 def _refusal(path: Path, value: object, remedy: str) -> InputError:
-    return InputError(Fault(path_text(path), f"found {quote(value)}", remedy))
+    return InputError(value_fault(path, value, remedy))

@@ -18,7 +18,7 @@ from math_ai_agents.inputs.errors import Fault, InputError
 from math_ai_agents.inputs.limits import MAX_FAULTS_OF_A_KIND
 from math_ai_agents.inputs.pomdp_grammar import Preamble, misses_one, parse
 from math_ai_agents.inputs.pomdp_notes import read_notes
-from math_ai_agents.inputs.pomdp_rules import Rows, Rules, expected_rewards
+from math_ai_agents.inputs.pomdp_rules import Entries, Rules, expected_rewards
 from math_ai_agents.inputs.pomdp_text import Items, Mistake, Source
 from math_ai_agents.models.arrays import Floats, Matrix
 from math_ai_agents.models.mdp import MDP
@@ -32,8 +32,8 @@ class ModelFile:
     """A checked file. Rows are as written; `reward` is action by state, with the file's sign."""
 
     preamble: Preamble
-    transition: Rows
-    observation: Rows | None
+    transition: Entries
+    observation: Entries | None
     reward: Floats
     notes: Mapping[str, Any]
 
@@ -63,13 +63,8 @@ class ModelFile:
 
     def mdp(self) -> MDP:
         """The same with the state in plain view, whether or not the file has observations."""
-        from scipy.sparse import csr_array
-
-        rows = self.transition
-        n_actions, n_states, _ = rows.shape
-        by_action = csr_array(
-            (rows.rescaled, rows.columns, rows.starts), shape=(n_actions * n_states, n_states)
-        )
+        n_actions, n_states, _ = self.transition.shape
+        by_action = self.transition.sparse()
         state, action = np.divmod(np.arange(n_actions * n_states), n_actions)
         reward = self.sign * self.reward[action, state]
         return MDP(
@@ -145,7 +140,7 @@ def parse_pomdp(text: str, name: str = "model") -> ModelFile:
 
 
 def _row_faults(
-    source: Source, preamble: Preamble, letter: str, rules: Rules, rows: Rows
+    source: Source, preamble: Preamble, letter: str, rules: Rules, rows: Entries
 ) -> list[Fault]:
     if not len(rules.addresses.T):
         remedy = f"Give each action a matrix, as in `{letter}: * uniform`."
@@ -167,31 +162,27 @@ def _row_faults(
     return faults
 
 
-def _is_full(rows: Rows) -> bool:
+def _is_full(rows: Entries) -> bool:
     """Whether an array is the better form: the table is small, or at least a fifth nonzero."""
     n_actions, n_states, n_columns = rows.shape
     size = n_actions * n_states * n_columns
     return size <= 5 * len(rows.values) or (n_states * n_columns <= 10_000 and size <= 1_000_000)
 
 
-def _array(rows: Rows, values: Floats) -> Floats:
+def _array(rows: Entries, values: Floats) -> Floats:
     table = np.zeros(rows.shape)
     table.reshape(-1, rows.shape[2])[rows.row, rows.columns] = values
     return table
 
 
-def _matrices(rows: Rows) -> tuple[Matrix, ...]:
-    values = rows.rescaled
+def _matrices(rows: Entries) -> tuple[Matrix, ...]:
     if _is_full(rows):
-        return tuple(_array(rows, values))
-    from scipy.sparse import csr_array
-
-    n_actions, n_states, n_columns = rows.shape
-    stacked = csr_array((values, rows.columns, rows.starts), (n_actions * n_states, n_columns))
+        return tuple(_array(rows, rows.rescaled))
+    stacked, n_states = rows.sparse(), rows.shape[1]
     return tuple(stacked[row : row + n_states] for row in range(0, stacked.shape[0], n_states))
 
 
-def _table(rows: Rows, columns: Items, model: dict[str, Any]) -> Floats | list[Any]:
+def _table(rows: Entries, columns: Items, model: dict[str, Any]) -> Floats | list[Any]:
     """A table in the notation of `analyze`. Gives `model` names for the columns if it needs any."""
     if _is_full(rows):
         return _array(rows, rows.values)

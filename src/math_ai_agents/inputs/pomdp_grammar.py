@@ -28,7 +28,7 @@ from math_ai_agents.inputs.pomdp_text import (
 )
 from math_ai_agents.models.arrays import Bools, Floats
 
-MAX_ITEMS = {"state": 1_000_000, "action": 10_000, "observation": 100_000}
+_MOST_DECLARED = {"state": 1_000_000, "action": 10_000, "observation": 100_000}
 
 _REQUIRED = {"discount": "0.95", "values": "reward", "states": "2", "actions": "wait go"}
 _STARTS = ("start", "start include", "start exclude")
@@ -207,8 +207,10 @@ def _items(kind: str, body: str, states: Items | None = None) -> Items:
     names = body.split()
     counted = len(names) == 1 and names[0].isdecimal()
     count = float(names[0]) if counted else len(names)
-    if not 1 <= count <= MAX_ITEMS[kind]:
-        raise Mistake(f"there are {count:,.15g} {kind}s", f"Use from 1 to {MAX_ITEMS[kind]:,}.")
+    if not 1 <= count <= _MOST_DECLARED[kind]:
+        raise Mistake(
+            f"there are {count:,.15g} {kind}s", f"Use from 1 to {_MOST_DECLARED[kind]:,}."
+        )
     if states and count * states.count > MAX_ROWS:
         raise Mistake(
             f"{count:,.0f} actions in {states.count:,} states are too many",

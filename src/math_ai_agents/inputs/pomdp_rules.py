@@ -8,13 +8,16 @@ from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from math_ai_agents.inputs.pomdp_text import EVERY, Mistake
 from math_ai_agents.models.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 MAX_ROWS = 2_000_000  # actions times states
 MAX_ENTRIES = 5_000_000  # nonzero, in T or in O
@@ -26,7 +29,7 @@ Addresses: TypeAlias = NDArray[np.int32]
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class Entries:
     """The nonzero entries of a table, action by state by column, in that order.
 
     The row of action a and state s has the entries from `starts[a * n_states + s]` to the next.
@@ -50,6 +53,13 @@ class Rows:
     def rescaled(self) -> Floats:
         """The values, with each row summing to 1."""
         return self.values / self.sums[self.row]
+
+    def sparse(self) -> "csr_array":
+        """The rescaled rows of all the actions, one below another."""
+        from scipy.sparse import csr_array
+
+        shape = len(self.starts) - 1, self.shape[2]
+        return csr_array((self.rescaled, self.columns, self.starts), shape)
 
 
 class Rules:
@@ -113,7 +123,7 @@ class Rules:
         rules = np.flatnonzero(np.isin(actions, (action, EVERY)) & np.isin(states, (state, EVERY)))
         return self._statements[self._file_order[rules[-1]]] if len(rules) else None
 
-    def rows(self) -> Rows:
+    def rows(self) -> Entries:
         """Spell out the nonzero entries of a table with three axes.
 
         Wildcards are opened one axis at a time, and whatever a later rule covers is dropped
@@ -135,7 +145,7 @@ class Rules:
         n_actions, n_states, _ = self.shape
         lengths = np.bincount(entries[0] * n_states + entries[1], minlength=n_actions * n_states)
         starts = np.concatenate(([0], np.cumsum(lengths)))
-        return Rows(self.shape, starts, entries[2, order], self.values[entries[3, order]])
+        return Entries(self.shape, starts, entries[2, order], self.values[entries[3, order]])
 
     def _surviving(self, entries: Addresses) -> Addresses:
         """Keep the addresses whose own rule, given in a last row, is the latest to cover them."""
@@ -164,7 +174,7 @@ class Rules:
         return groups
 
 
-def expected_rewards(reward: Rules, transition: Rows, observation: Rows | None) -> Floats:
+def expected_rewards(reward: Rules, transition: Entries, observation: Entries | None) -> Floats:
     """R(a, s) = Σ_s' T(a, s, s') Σ_o O(a, s', o) R(a, s, s', o), action by state.
 
     Only outcomes that can happen are visited, and only along axes that some rule names.

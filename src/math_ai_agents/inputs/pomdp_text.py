@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from math_ai_agents.inputs.errors import Fault, quote, suggest
+from math_ai_agents.inputs.limits import ROW_TOLERANCE
 
 # Line ends mean nothing in this format. A statement ends where a word is followed by a second
 # word and a colon: the second word is the next statement's keyword.
@@ -14,6 +15,7 @@ _SUBSET = r"(?i:include|exclude)\s*+:"
 _GAP = re.compile(rf"\s(?<=[^\s:]\s)\s*+(?=[^\s:]++\s*+(?::|{_SUBSET}))(?!{_SUBSET})")
 _COMMENT = re.compile(r"#.*")
 _LONE_SIGN = re.compile(r"(?<!\S)([-+])\s+(?=[\d.])")
+_LARGEST = 1 + ROW_TOLERANCE  # probability
 
 EVERY = -1
 """The index that the wildcard `*` stands for."""
@@ -123,8 +125,8 @@ def _number(word: str) -> float:
 
 def probabilities(text: str) -> list[float]:
     values = numbers(text)
-    if values and (min(values) < 0 or max(values) > 1.00001):
-        place = next(place for place, value in enumerate(values) if not 0 <= value <= 1.00001)
+    if values and (min(values) < 0 or max(values) > _LARGEST):
+        place = next(place for place, value in enumerate(values) if not 0 <= value <= _LARGEST)
         word = next(islice(text.split(), place, None))
         raise Mistake(f"{values[place]:g} is not a probability", "Use 0 to 1.", word)
     return values

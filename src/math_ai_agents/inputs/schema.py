@@ -9,7 +9,7 @@ is checked by the code that reads it. The published schema describes it in full.
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-from math_ai_agents.inputs.limits import MAX_ITEMS, MAX_MAGNITUDE, ROW_TOLERANCE
+from math_ai_agents.inputs.limits import MAX_ITEMS, MAX_MAGNITUDE, MAX_SECONDS, ROW_TOLERANCE
 from math_ai_agents.inputs.numbers import NUMBER_PATTERN
 
 Schema: TypeAlias = dict[str, Any]
@@ -60,6 +60,21 @@ def number(description: str, **keywords: float) -> Schema:
 def integer(description: str, **keywords: int) -> Schema:
     whole = {"multipleOf": 1, "_scalar": "integer"}
     return _shared("number", description, "whole number") | whole | keywords
+
+
+def fraction(description: str, **keywords: float) -> Schema:
+    """A number from 0 to 1, such as a chance or a discount."""
+    return number(description, minimum=0, maximum=1, **keywords)
+
+
+def discount(default: float) -> Schema:
+    """The discount of a built-in model."""
+    return fraction("What a reward is worth one step later.", default=default)
+
+
+def time_limit(description: str, default: float) -> Schema:
+    """A number of seconds."""
+    return number(description, exclusiveMinimum=0, maximum=MAX_SECONDS, default=default)
 
 
 def flag(description: str, *, default: bool) -> Schema:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from math_ai_agents.inputs.errors import Fault, Path, path_text, quote, suggest
+from math_ai_agents.inputs.errors import Fault, Path, path_text, suggest, value_fault
 from math_ai_agents.inputs.numbers import NotANumberError, to_number
 from math_ai_agents.inputs.schema import BOUNDS, Schema, match_option
 
@@ -85,7 +85,7 @@ def _word(error: "ValidationError") -> Iterator[tuple[Path, Fault]]:
             yield (*path, next(absent, key)), fault
     else:
         remedy = _remedy(rule, wanted, value) or error.message
-        yield path, Fault(path_text(path), f"found {quote(value)}", remedy)
+        yield path, value_fault(path, value, remedy)
 
 
 def _remedy(rule: str, wanted: Any, value: object) -> str | None:

@@ -77,8 +77,5 @@ class Game:
 
     def outcomes(self, move: int) -> list[tuple[int, float]]:
         """The turns that a move may lead to, each with its probability."""
-        transition = self.moves.transition
-        row = slice(transition.indptr[move], transition.indptr[move + 1])
-        return list(
-            zip(transition.indices[row].tolist(), transition.data[row].tolist(), strict=True)
-        )
+        turns, chances = self.moves.outcomes(move)
+        return list(zip(turns, chances.tolist(), strict=True))

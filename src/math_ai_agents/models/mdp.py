@@ -57,3 +57,12 @@ class MDP:
     def most_outcomes(self) -> int:
         """The largest number of next states that any one choice has."""
         return int(np.diff(self.transition.indptr).max(initial=0))
+
+    def choices(self, state: int) -> slice:
+        """Where a state's choices lie in any array that has an entry for each choice."""
+        return slice(int(self.first_choice[state]), int(self.first_choice[state + 1]))
+
+    def outcomes(self, choice: int) -> tuple[list[int], Floats]:
+        """The next states of a choice, and their chances."""
+        row = slice(self.transition.indptr[choice], self.transition.indptr[choice + 1])
+        return self.transition.indices[row].tolist(), self.transition.data[row]

@@ -6,7 +6,15 @@ import numpy as np
 
 from math_ai_agents.inputs import schema
 from math_ai_agents.inputs.axis import Axis
-from math_ai_agents.inputs.errors import Fault, InputError, Path, path_text, quote, suggest
+from math_ai_agents.inputs.errors import (
+    Fault,
+    InputError,
+    Path,
+    path_text,
+    quote,
+    suggest,
+    value_fault,
+)
 from math_ai_agents.inputs.limits import MAX_FAULTS_OF_A_KIND
 from math_ai_agents.inputs.validation import is_list
 from math_ai_agents.models.arrays import Ints
@@ -36,7 +44,7 @@ def read_history(value: Any, path: Path, actions: Axis, signals: Axis) -> Ints:
     """Two rows: the index of each step's action, and that of its observation."""
     if not is_list(value):
         remedy = f"Give a list of steps, such as [{_example(actions, signals)}]."
-        raise InputError(Fault(path_text(path), f"found {quote(value)}", remedy))
+        raise InputError(value_fault(path, value, remedy))
     if len(value) > MAX_STEPS:
         remedy = f"The limit is {MAX_STEPS}. Run it in parts, each from the last one's belief."
         raise InputError(Fault(path_text(path), f"has {len(value)} steps", remedy))
@@ -80,7 +88,7 @@ def _read_entry(entry: Any, path: Path, actions: Axis, signals: Axis) -> tuple[i
         return 0, NOTHING_SEEN if entry is None else signals.find(entry, path)
     else:
         remedy = f"Give the action and the observation, as in {_example(actions, signals)}."
-        raise InputError(Fault(path_text(path), f"found {quote(entry)}", remedy))
+        raise InputError(value_fault(path, entry, remedy))
     action, signal = 0, NOTHING_SEEN
     faults: list[Fault] = []
     try:

@@ -37,11 +37,8 @@ SCHEMA = schema.record(
             "vectors",
             "tree",
         ),
-        "time_limit": schema.number(
-            "Seconds after which to stop and report the last finished horizon.",
-            exclusiveMinimum=0,
-            maximum=86_400,
-            default=30,
+        "time_limit": schema.time_limit(
+            "Seconds after which to stop and report the last finished horizon.", default=30
         ),
         "memory_limit": schema.number(
             "Megabytes for the solver's working arrays, beyond which it stops in the same way.",

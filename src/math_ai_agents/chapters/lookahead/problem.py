@@ -97,10 +97,8 @@ SCHEMA = schema.record(
             maximum=MOST_BELIEFS,
             default=20_000,
         ),
-        "time_limit": schema.number(
+        "time_limit": schema.time_limit(
             "Seconds allowed. Planning may use half of them, and the simulation stops early.",
-            exclusiveMinimum=0,
-            maximum=86_400,
             default=20,
         ),
     },

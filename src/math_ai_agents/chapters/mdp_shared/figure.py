@@ -6,7 +6,7 @@ from math import ceil, floor, log10
 import numpy as np
 
 from math_ai_agents.chapters.mdp_shared.answer import Answer
-from math_ai_agents.chapters.mdp_shared.prose import actions_in, choices_of, place
+from math_ai_agents.chapters.mdp_shared.prose import actions_in, place
 from math_ai_agents.chapters.mdp_shared.steps import changing_states, shown_states
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.named import Named
@@ -107,7 +107,7 @@ def policies_panel(
     cells = np.array([column[states] for column in values]).T
 
     def text(state: int, policy: Bools, value: float) -> str:
-        marks = policy[choices_of(named.model, state)]
+        marks = policy[named.model.choices(state)]
         actions = "any" if len(marks) > 2 and marks.all() else actions_in(named, policy, state)
         return actions if np.isfinite(value) else f"{actions} ({number(value)})"
 

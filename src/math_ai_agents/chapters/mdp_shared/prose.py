@@ -7,18 +7,13 @@ from math_ai_agents.inputs.named import Named
 from math_ai_agents.models.arrays import Bools
 from math_ai_agents.models.mdp import MDP
 from math_ai_agents.report.wording import MOST_TERMS, amount, counted, listing, marked, number
-from math_ai_agents.report.wording import bound_text as bound_text
 from math_ai_agents.solvers.optimum import MOST_EXACT_TRANSITIONS
 from math_ai_agents.solvers.undiscounted import Optimum
 
 
-def choices_of(mdp: MDP, state: int) -> slice:
-    return slice(int(mdp.first_choice[state]), int(mdp.first_choice[state + 1]))
-
-
 def actions_in(named: Named[MDP], marks: Bools, state: int) -> str:
     """The marked actions of one state: `left or up`."""
-    choices = choices_of(named.model, state)
+    choices = named.model.choices(state)
     actions = named.model.action[choices][marks[choices]]
     return listing(named.actions.labels(actions[:MOST_TERMS]), "or", len(actions))
 

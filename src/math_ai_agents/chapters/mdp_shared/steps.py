@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from math_ai_agents.chapters.mdp_shared.answer import Answer
-from math_ai_agents.chapters.mdp_shared.prose import actions_in, choices_of, places
+from math_ai_agents.chapters.mdp_shared.prose import actions_in, places
 from math_ai_agents.inputs.named import Named
 from math_ai_agents.models.arrays import Bools, Floats
 from math_ai_agents.models.grid import Grid
@@ -36,7 +36,7 @@ def inputs_step(named: Named[MDP], *more: Block | str | None) -> Step:
     mdp, states, scale = named.model, named.states, named.scale
 
     def row(choice: int) -> list[str | float]:
-        targets, chances = outcomes(mdp, choice)
+        targets, chances = mdp.outcomes(choice)
         pairs = zip(states.labels(targets[:MOST_TERMS]), chances, strict=False)
         moves = ", ".join(f"{name}: {number(chance)}" for name, chance in pairs)
         return [
@@ -69,12 +69,6 @@ def _map(rows: Sequence[str]) -> Block:
     return table("The map", ["row", *map(str, range(1, width + 1))], body, note)
 
 
-def outcomes(mdp: MDP, choice: int) -> tuple[list[int], Floats]:
-    """The next states of a choice, and their chances."""
-    span = slice(*mdp.transition.indptr[choice : choice + 2])
-    return mdp.transition.indices[span].tolist(), mdp.transition.data[span]
-
-
 def backup_formula(named: Named[MDP], index: str) -> Block:
     best, noun = "min" if named.scale.minimize else "max", named.scale.noun
     return formula(
@@ -94,7 +88,7 @@ def discounted_sum(named: Named[MDP], choice: int, terms: str) -> str:
 def q_line(named: Named[MDP], choice: int, values: Floats) -> tuple[str, float]:
     """`Q(1, a) = -1 + 0.2 × (-10) + 0.8 × (-20) = -19`, and that Q-value with the user's sign."""
     mdp, sign = named.model, named.scale.sign
-    targets, chances = outcomes(mdp, choice)
+    targets, chances = mdp.outcomes(choice)
     later = sign * values[targets]
     with np.errstate(invalid="ignore"):
         q = float(sign * mdp.reward[choice] + mdp.discount * (chances @ later))
@@ -118,7 +112,7 @@ def backup_lines(named: Named[MDP], before: Floats, after: Floats) -> Block:
 
     def lines() -> Iterator[str]:
         for state in states:
-            choices, results = choices_of(mdp, state), []
+            choices, results = mdp.choices(state), []
             for choice in range(choices.start, choices.stop):
                 line, q = q_line(named, choice, before)
                 results.append(number(q))
@@ -162,7 +156,7 @@ def q_table(named: Named[MDP], caption: str, q: Floats, best: Bools, verdict: st
     mdp, width = named.model, min(named.actions.size, MOST_COLUMNS)
     rows = []
     for state in mdp.active[:MOST_ROWS]:
-        choices = choices_of(mdp, state)
+        choices = mdp.choices(state)
         offered = dict(zip(mdp.action[choices].tolist(), q[choices], strict=True))
         cells = [offered.get(action, "-") for action in range(width)]
         rows.append([named.states.label(state), *cells, actions_in(named, best, state)])

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from math_ai_agents.chapters.mdp_shared import prose as shared
-from math_ai_agents.chapters.mdp_shared.prose import bound_text, place, places
+from math_ai_agents.chapters.mdp_shared.prose import place, places
 from math_ai_agents.chapters.policy_iteration.solution import Solved
 from math_ai_agents.inputs.named import Named
 from math_ai_agents.models.arrays import Ints
 from math_ai_agents.models.mdp import MDP
-from math_ai_agents.report.wording import MOST_TERMS, amount, counted, number
+from math_ai_agents.report.wording import MOST_TERMS, amount, bound_text, counted, number
 
 
 def policy_text(named: Named[MDP], policy: Ints) -> str:

@@ -9,7 +9,6 @@ from math_ai_agents.chapters.mdp_shared.steps import (
     MOST_LINES,
     discounted_sum,
     inputs_step,
-    outcomes,
     policy_step,
     q_line,
     q_table,
@@ -79,7 +78,7 @@ def _evaluate(solved: Solved, round_: Round, *, first: bool) -> Iterator[Block |
 
 
 def _equation(named: Named[MDP], choice: int) -> str:
-    targets, chances = outcomes(named.model, choice)
+    targets, chances = named.model.outcomes(choice)
     pairs = zip(chances, named.states.labels(targets[:MOST_TERMS]), strict=False)
     terms = " + ".join(f"{number(chance)} × V({name})" for chance, name in pairs)
     terms += " + ..." if len(targets) > MOST_TERMS else ""

@@ -3,9 +3,8 @@
 import numpy as np
 
 from math_ai_agents.chapters.mdp_shared import prose as shared
-from math_ai_agents.chapters.mdp_shared.prose import bound_text
 from math_ai_agents.chapters.value_iteration.solution import MOST_SWEEPS, Solved
-from math_ai_agents.report.wording import counted, number
+from math_ai_agents.report.wording import bound_text, counted, number
 
 
 def interpretation(solved: Solved) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from math_ai_agents.chapters.mdp_shared.prose import bound_text, unbounded
+from math_ai_agents.chapters.mdp_shared.prose import unbounded
 from math_ai_agents.chapters.mdp_shared.steps import (
     backup_formula,
     backup_lines,
@@ -16,7 +16,7 @@ from math_ai_agents.chapters.mdp_shared.steps import (
 from math_ai_agents.chapters.value_iteration.prose import why_not_sweeps
 from math_ai_agents.chapters.value_iteration.solution import Solved
 from math_ai_agents.report.steps import Step, cut_short, formula, step, table, working
-from math_ai_agents.report.wording import number
+from math_ai_agents.report.wording import bound_text, number
 
 
 def worked_steps(solved: Solved) -> Iterator[Step]:

@@ -35,15 +35,10 @@ CORRIDOR = Builtin(
     {
         "cells": schema.integer("The number of cells.", minimum=2, maximum=100_000, default=4),
         "goal": schema.integer("The goal cell, counted from 1 in the west.", minimum=1, default=3),
-        "success": schema.number(
-            "The chance of moving the intended way, and not the opposite one.",
-            minimum=0,
-            maximum=1,
-            default=0.9,
+        "success": schema.fraction(
+            "The chance of moving the intended way, and not the opposite one.", default=0.9
         ),
-        "discount": schema.number(
-            "What a reward is worth one step later.", minimum=0, maximum=1, default=0.95
-        ),
+        "discount": schema.discount(default=0.95),
     },
     _build,
 )

@@ -6,7 +6,7 @@ import numpy as np
 
 from math_ai_agents.inputs import schema
 from math_ai_agents.inputs.axis import UNPRINTABLE, Axis
-from math_ai_agents.inputs.errors import Fault, InputError, Path, path_text, quote
+from math_ai_agents.inputs.errors import Fault, InputError, Path, path_text, quote, value_fault
 from math_ai_agents.inputs.fields import Fields
 from math_ai_agents.inputs.limits import MAX_FAULTS_OF_A_KIND, MAX_ITEMS
 from math_ai_agents.inputs.named import Builtin, Named
@@ -53,13 +53,13 @@ def read_map(value: Any, path: Path) -> list[str]:
     if is_text and (rows := [row for line in lines if (row := "".join(line.split()))]):
         return rows
     remedy = 'Give the rows as text, top row first, such as ["...+", ".#.-", "S..."].'
-    raise InputError(Fault(path_text(path), f"found {quote(value)}", remedy))
+    raise InputError(value_fault(path, value, remedy))
 
 
 def _read_symbols(value: Any, path: Path) -> dict[str, float]:
     if not isinstance(value, dict):
         remedy = 'Give each symbol its reward, such as {"G": 10}.'
-        raise InputError(Fault(path_text(path), f"found {quote(value)}", remedy))
+        raise InputError(value_fault(path, value, remedy))
     rewards, faults = {}, []
     for symbol, reward in value.items():
         one_letter = isinstance(symbol, str) and len(symbol) == len(symbol.strip()) == 1
@@ -69,7 +69,7 @@ def _read_symbols(value: Any, path: Path) -> dict[str, float]:
         try:
             rewards[symbol] = to_number(reward)
         except NotANumberError as error:
-            faults.append(Fault(path_text((*path, symbol)), f"found {quote(reward)}", str(error)))
+            faults.append(value_fault((*path, symbol), reward, str(error)))
     if faults:
         raise InputError(*faults[:MAX_FAULTS_OF_A_KIND])
     return rewards
@@ -109,15 +109,10 @@ GRID = Builtin(
             "rows of text",
         ),
         "step_reward": schema.number("The reward for each move.", default=-0.04),
-        "slip": schema.number(
-            "The chance that a move goes sideways, half to each side.",
-            minimum=0,
-            maximum=1,
-            default=0.2,
+        "slip": schema.fraction(
+            "The chance that a move goes sideways, half to each side.", default=0.2
         ),
-        "discount": schema.number(
-            "What a reward is worth one step later.", minimum=0, maximum=1, default=1
-        ),
+        "discount": schema.discount(default=1),
         "exits": _symbols(
             'What each kind of exit pays on leaving. Unless changed, "+" pays 1 and "-" pays -1.'
         ),

@@ -29,15 +29,9 @@ THREE_STATE = Builtin(
     {
         "reward_1": schema.number("The reward for each step in state 1.", default=-1),
         "reward_2": schema.number("The reward for each step in state 2.", default=-2),
-        "swap": schema.number(
-            "The chance that action a swaps states 1 and 2.", minimum=0, maximum=1, default=0.8
-        ),
-        "leave": schema.number(
-            "The chance that action b leads to state 3.", minimum=0, maximum=1, default=0.1
-        ),
-        "discount": schema.number(
-            "What a reward is worth one step later.", minimum=0, maximum=1, default=1
-        ),
+        "swap": schema.fraction("The chance that action a swaps states 1 and 2.", default=0.8),
+        "leave": schema.fraction("The chance that action b leads to state 3.", default=0.1),
+        "discount": schema.discount(default=1),
     },
     _build,
 )

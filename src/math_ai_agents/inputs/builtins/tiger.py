@@ -33,14 +33,11 @@ TIGER = Builtin(
     "tiger",
     "A tiger waits behind one of two doors. Listen, or open one.",
     {
-        "accuracy": schema.number(
-            "The chance of hearing the tiger on its true side.", minimum=0, maximum=1, default=0.85
+        "accuracy": schema.fraction(
+            "The chance of hearing the tiger on its true side.", default=0.85
         ),
-        "discount": schema.number(
-            "What a reward is worth one step later. With `once`, the default is 1.",
-            minimum=0,
-            maximum=1,
-            default=0.95,
+        "discount": schema.fraction(
+            "What a reward is worth one step later. With `once`, the default is 1.", default=0.95
         ),
         "once": schema.flag("Whether opening a door ends the game.", default=False),
         **_REWARDS,
