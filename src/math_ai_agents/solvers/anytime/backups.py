@@ -1,4 +1,4 @@
-"""Point-based backups of many beliefs at once, and the alpha vectors that they leave.
+"""Point-based backups of many beliefs at once.
 
 A backup at belief b builds the best plan that starts with one action and goes on with known plans:
 
@@ -91,64 +91,3 @@ def compose(
             composed[piece][users] += atlas.pomdp.discount * later.T
             effort.spend(20, 4 * following.size + 2 * arriving.size)
     return composed
-
-
-class LowerBound:
-    """Alpha vectors for each region. Each is no more than the value of some plan.
-
-    Attributes:
-        actions: For each vector, its plan's first action.
-        witnesses: For each vector, the belief that it was made for.
-        idle: For each vector, the rounds since it was last of use.
-    """
-
-    def __init__(self, atlas: Atlas, blind: Floats, effort: Effort) -> None:
-        self.atlas, self.effort, self.backups = atlas, effort, 0
-        self.vectors = [blind[:, region.states] for region in atlas.regions]
-        self.witnesses = [np.full(each.shape, 1 / each.shape[1]) for each in self.vectors]
-        self.actions = [np.arange(len(blind)) for _ in self.vectors]
-        self.idle = [np.zeros(len(each), np.intp) for each in self.vectors]
-
-    def best(self, index: int, beliefs: Floats) -> tuple[Ints, Floats]:
-        """The best vector at each belief of one region, and its value there."""
-        known = self.vectors[index]
-        self.effort.spend(5, len(beliefs) * len(known) / 2, beliefs.size * len(known))
-        best = np.empty(len(beliefs), np.intp)
-        for piece in pieces(len(beliefs), len(known) // 4):
-            best[piece] = (beliefs[piece] @ known.T).argmax(axis=1)
-        return best, np.einsum("bs,bs->b", beliefs, known[best])
-
-    def back_up(self, index: int, beliefs: Floats, least_gain: float) -> None:
-        """Add a vector for each belief of one region at which that gains anything."""
-        atlas, region = self.atlas, self.atlas.regions[index]
-        plans = choose(atlas, region, beliefs, self.vectors, self.effort)
-        composed = compose(atlas, region, plans, self.vectors, self.effort)
-        targets = atlas.targets[index, plans.actions]
-        for link in region.links:
-            self.idle[link.target][plans.successors[targets == link.target]] = 0
-        holders, before = self.best(index, beliefs)
-        gains = np.einsum("bs,bs->b", beliefs, composed) - before > least_gain
-        self.idle[index][holders[~gains]] = 0
-        if gains.any():
-            winners = np.unique((beliefs[gains] @ composed[gains].T).argmax(axis=1))
-            kept = np.flatnonzero(gains)[winners]
-            self.add(index, composed[kept], plans.actions[kept], beliefs[kept])
-        self.backups += len(beliefs)
-
-    def add(self, index: int, vectors: Floats, actions: Ints, witnesses: Floats) -> None:
-        self.actions[index] = np.concatenate((self.actions[index], actions))
-        self.vectors[index] = np.concatenate((self.vectors[index], vectors))
-        self.witnesses[index] = np.concatenate((self.witnesses[index], witnesses))
-        self.idle[index] = np.concatenate((self.idle[index], np.zeros(len(vectors), np.intp)))
-
-    def prune(self, most_idle: int) -> None:
-        """Keep the vectors that are best at the witness of one that was recently of use."""
-        for index, witnesses in enumerate(self.witnesses):
-            idle = self.idle[index]
-            recent = np.flatnonzero(idle <= max(most_idle, idle.min()))
-            recent = recent[np.argsort(idle[recent], kind="stable")]
-            kept, firsts = np.unique(self.best(index, witnesses[recent])[0], return_index=True)
-            self.vectors[index] = self.vectors[index][kept]
-            self.actions[index] = self.actions[index][kept]
-            self.witnesses[index] = witnesses[recent[firsts]]
-            self.idle[index] = idle[recent[firsts]] + 1

@@ -1,25 +1,27 @@
-"""From alpha vectors to a plan that stands by itself, and that plan's value.
+"""From the lower bound to one plan that stands by itself.
 
-The vectors promise what plans of plans of plans would earn, most of them long forgotten. So they
-are wired into a graph in which each observation leads to another of them, and the graph is valued
-afresh. That value is the lower bound that is reported.
+The best vector is the value of a plan of plans of plans, as deep as the backups that made it. That
+can be handed over as it is, but it may be huge, and it has no loops. So the plans in use are also
+wired into a graph in which each observation leads to another of them, and that graph is valued
+afresh. It is often both smaller and better, but it can also go round in circles.
 """
 
+import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order
 
 from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.alpha_vectors import NO_PLAN
-from math_ai_agents.solvers.anytime.backups import LowerBound, choose
+from math_ai_agents.solvers.anytime.backups import choose
+from math_ai_agents.solvers.anytime.lower_bound import LowerBound, among, reached
 from math_ai_agents.solvers.anytime.plan_chain import PlanChain
 from math_ai_agents.solvers.anytime.regions import Atlas
 
-MOST_NODES, MOST_PAIRS = 5000, 4_000_000
-REWIRINGS = 3
+# The most arrows in a plan, and the most entries in the chain that values it.
+MOST_ARROWS, MOST_ENTRIES = 100_000, 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,38 +64,63 @@ def blind_plan(pomdp: POMDP, blind: Floats, belief: Floats) -> Plan:
     )
 
 
-def draw_up(lower: LowerBound, tolerance: float) -> Plan:
-    """Wire the vectors into a graph, value it within `tolerance`, and give back what was learnt.
+def unrolled(lower: LowerBound) -> Plan | None:
+    """The best plan in use, with all that follows it; None if that is too large to hand over."""
+    best = (lower.vectors[0] @ lower.atlas.start).argmax()
+    kept = reached(lower.archive.successors, [lower.places[0][best]])
+    return (
+        _plan(lower, kept) if len(kept) * lower.atlas.pomdp.n_observations <= MOST_ARROWS else None
+    )
+
+
+def _plan(lower: LowerBound, kept: Ints) -> Plan:
+    atlas, archive, nodes = lower.atlas, lower.archive, kept.tolist()
+    return Plan(
+        np.array(archive.actions)[kept],
+        among(archive.successors, kept),
+        [atlas.regions[archive.regions[node]].states for node in nodes],
+        [archive.vectors[node] for node in nodes],
+        float(archive.vectors[nodes[0]] @ atlas.start),
+    )
+
+
+def close_loops(lower: LowerBound, tolerance: float) -> Plan:
+    """Wire the plans in use into a graph, value it within `tolerance`, and add its nodes to them.
 
     A node is first wired to suit its witness. But it is met at other beliefs too, so it is wired
     again to suit the average of those, and the nodes that play hardly reaches are dropped.
     """
     atlas = lower.atlas
-    vectors, beliefs = list(lower.vectors), [each.copy() for each in lower.witnesses]
+    room = 1 + min(MOST_ARROWS // atlas.pomdp.n_observations, MOST_ENTRIES // _entries_each(atlas))
+    # If there are far too many plans, only the newest take part.
+    share = 3 * room / sum(map(len, lower.vectors))
+    newest = [slice(-math.ceil(share * len(each)), None) for each in lower.vectors]
+    vectors = [each[part] for each, part in zip(lower.vectors, newest, strict=True)]
+    beliefs = [each[part].copy() for each, part in zip(lower.witnesses, newest, strict=True)]
     start = int((vectors[0] @ atlas.start).argmax())
     beliefs[0][start] = atlas.start
-    room = min(MOST_NODES, 1 + MOST_PAIRS // _pairs_each(atlas))
-    for _ in range(REWIRINGS):
-        chain, nodes = _wire(lower, vectors, beliefs, start)
-        visits = chain.visits(int(nodes[0].searchsorted(start)))
-        weights = np.sort(np.concatenate([each.sum(axis=1) for each in visits]))
-        least = max(weights[-room:][0], 1e-12)
-        for index, (reached, seen) in enumerate(zip(nodes, visits, strict=True)):
-            kept = (seen.sum(axis=1) >= least) | ((reached == start) & (index == 0))
-            if index == 0:
-                start = int(reached[kept].searchsorted(start))
-            if kept.any():
-                vectors[index] = vectors[index][reached[kept]]
-                beliefs[index] = seen[kept] / seen[kept].sum(axis=1, keepdims=True)
     chain, nodes = _wire(lower, vectors, beliefs, start)
-    promised = [each[reached] for each, reached in zip(vectors, nodes, strict=True)]
-    values = chain.values(promised, tolerance)
-    for index, actions in enumerate(np.split(chain.actions, chain.borders[1:-1])):
-        lower.add(index, values[index], actions, beliefs[index][nodes[index]])
-    return _from_best_start(atlas, chain, values)
+    visits = chain.visits(int(nodes[0].searchsorted(start)))
+    weights = np.sort(np.concatenate([each.sum(axis=1) for each in visits]))
+    least = max(weights[-room:][0], 1e-12)
+    for index, (wired, seen) in enumerate(zip(nodes, visits, strict=True)):
+        kept = (seen.sum(axis=1) >= least) | ((wired == start) & (index == 0))
+        if index == 0:
+            start = int(wired[kept].searchsorted(start))
+        if kept.any():
+            vectors[index] = vectors[index][wired[kept]]
+            beliefs[index] = seen[kept] / seen[kept].sum(axis=1, keepdims=True)
+    chain, nodes = _wire(lower, vectors, beliefs, start)
+    promised = [each[wired] for each, wired in zip(vectors, nodes, strict=True)]
+    values, first = chain.values(promised, tolerance), len(lower.archive)
+    successors = np.where(chain.successors < 0, NO_PLAN, first + chain.successors)
+    for index, (low, high) in enumerate(pairwise(chain.borders)):
+        witnesses = beliefs[index][nodes[index]]
+        lower.add(index, values[index], chain.actions[low:high], successors[low:high], witnesses)
+    return _plan(lower, first + reached(chain.successors, [(values[0] @ atlas.start).argmax()]))
 
 
-def _pairs_each(atlas: Atlas) -> int:
+def _entries_each(atlas: Atlas) -> int:
     """About how many entries one node adds to the chain."""
     links = [link for region in atlas.regions for link in region.links]
     entries = sum(np.count_nonzero(link.likelihood) for link in links)
@@ -114,34 +141,6 @@ def _wire(
     actions = np.concatenate([plan.actions for plan in plans])
     local = np.concatenate([plan.successors for plan in plans])
     successors = np.where(local < 0, NO_PLAN, firsts[atlas.targets[regions, actions]] + local)
-    kept = np.sort(_reached(successors, start))
-    chain = PlanChain(atlas, regions[kept], actions[kept], _among(successors, kept), lower.effort)
+    kept = np.sort(reached(successors, [start]))
+    chain = PlanChain(atlas, regions[kept], actions[kept], among(successors, kept), lower.effort)
     return chain, np.split(kept - firsts[regions[kept]], chain.borders[1:-1])
-
-
-def _reached(successors: Ints, start: int) -> Ints:
-    """The nodes that can follow `start`, nearest first."""
-    sources, seen = (successors >= 0).nonzero()
-    arrows = np.ones(len(sources)), (sources, successors[sources, seen])
-    graph = csr_array(arrows, (len(successors),) * 2)
-    return np.asarray(breadth_first_order(graph, start, return_predecessors=False), np.intp)
-
-
-def _among(successors: Ints, kept: Ints) -> Ints:
-    """The successors of these nodes, numbered by their places in `kept`."""
-    places = np.full(len(successors) + 1, NO_PLAN)
-    places[kept] = np.arange(len(kept))
-    return places[successors[kept]]
-
-
-def _from_best_start(atlas: Atlas, chain: PlanChain, values: list[Floats]) -> Plan:
-    at_start = values[0] @ atlas.start
-    kept = _reached(chain.successors, int(at_start.argmax()))
-    rows = [row for table in values for row in table]
-    return Plan(
-        chain.actions[kept],
-        _among(chain.successors, kept),
-        [atlas.regions[index].states for index in chain.regions[kept]],
-        [rows[node] for node in kept],
-        float(at_start.max()),
-    )

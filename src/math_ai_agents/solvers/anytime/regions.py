@@ -243,9 +243,10 @@ def labels(beliefs: Floats) -> Ints:
 
     Unlike beliefs may rarely share one, so no bound may rest on it.
     """
-    return np.asarray(np.rint(beliefs @ _scatter(beliefs.shape[1])), np.intp)
+    roots = np.sqrt(np.sqrt(np.sqrt(beliefs)))  # which tell 1e-13 from 1e-20
+    return np.asarray(np.rint(roots @ _scatter(beliefs.shape[1])), np.intp)
 
 
 @lru_cache(maxsize=64)
 def _scatter(width: int) -> Floats:
-    return np.random.default_rng(width).uniform(0, 1e11, width)
+    return np.random.default_rng(width).uniform(0, 1e10, width)

@@ -6,19 +6,26 @@ Shimony, 2007).
 """
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from math_ai_agents.models.arrays import Floats, Ints, Matrix
 from math_ai_agents.solvers.alpha_vectors import live_states
-from math_ai_agents.solvers.anytime.backups import LowerBound
+from math_ai_agents.solvers.anytime.lower_bound import LowerBound
 from math_ai_agents.solvers.anytime.regions import Atlas, labels
 from math_ai_agents.solvers.belief_batches import BatchFilter, compact
 from math_ai_agents.solvers.play import Outcomes
 
 # How the agents differ: each one's chance of a random action, and of a guided one.
-RANDOM = (0.0, 0.05, 0.1, 0.3)
-GUIDED = (0.0, 0.0, 0.3, 0.7)
+_RANDOM = (0.0, 0.05, 0.1, 0.3)
+_GUIDED = (0.0, 0.0, 0.3, 0.7)
+_MOST_BELIEF_NUMBERS = 10_000_000
+# Smaller batches pass news back along a path sooner, and larger ones make better matrix products.
+_BATCH = 40
+
+# For each region that has some, beliefs that were met after about as many steps.
+Layer: TypeAlias = list[tuple[int, Floats]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,17 +40,36 @@ class Sampler:
     def __init__(self, atlas: Atlas, qmdp: Floats, generator: np.random.Generator) -> None:
         pomdp = atlas.pomdp
         self.atlas, self.generator, self.guide = atlas, generator, qmdp.argmax(axis=0)
+        # A random action is seldom one that would be a blunder in the true state.
+        self.sensible = 0.7 * (qmdp >= qmdp.mean(axis=0)).T
         self.bayes, self.live = BatchFilter(pomdp), live_states(pomdp)
         self.moves, self.readings = Outcomes(pomdp.transition), Outcomes(pomdp.observation)
         self.start = np.zeros((1, pomdp.n_states))
         self.start[0, atlas.regions[0].states] = atlas.start
 
-    def play(self, lower: LowerBound, agents: int, steps: int) -> dict[int, Sample]:
+    def layers(self, lower: LowerBound, agents: int, steps: int) -> list[Layer]:
+        """The beliefs that agents meet in so many steps, in batches from the deepest up."""
+        widths = [region.width for region in self.atlas.regions]
+        room = _MOST_BELIEF_NUMBERS // max(widths[1:] or widths)
+        steps = max(2, min(steps, room))
+        samples = self._play(lower, max(1, min(agents, room // steps)), steps)
+        total = sum(len(sample.depths) for sample in samples.values())
+        count = int(np.clip(total / (_BATCH * len(samples)), 1, steps))
+        return [
+            [
+                (index, sample.beliefs[own])
+                for index, sample in samples.items()
+                if (own := sample.depths * count // steps == layer).any()
+            ]
+            for layer in reversed(range(count))
+        ]
+
+    def _play(self, lower: LowerBound, agents: int, steps: int) -> dict[int, Sample]:
         atlas, pomdp, random = self.atlas, self.atlas.pomdp, self.generator
         beliefs = compact(self.start)[np.zeros(agents, np.intp)]
         states = random.choice(pomdp.n_states, agents, p=self.start[0])
         places = np.zeros(agents, np.intp)
-        wild, guided = random.choice(RANDOM, agents), random.choice(GUIDED, agents)
+        wild, guided = random.choice(_RANDOM, agents), random.choice(_GUIDED, agents)
         met: dict[int, list[tuple[Floats, Ints]]] = {}
         for depth in range(steps):
             actions = np.empty(len(states), np.intp)
@@ -52,9 +78,10 @@ class Sampler:
                 met.setdefault(index, []).append((local, np.full(len(rows), depth)))
             dice = random.random((2, len(states)))
             actions = np.where(dice[0] < guided, self.guide[states], actions)
-            actions = np.where(
-                dice[1] < wild, random.integers(pomdp.n_actions, size=len(states)), actions
+            whims = (random.random((len(states), pomdp.n_actions)) + self.sensible[states]).argmax(
+                axis=1
             )
+            actions = np.where(dice[1] < wild, whims, actions)
             states = self.moves.columns[
                 self.moves.sample(actions * pomdp.n_states + states, random)
             ]
@@ -89,6 +116,11 @@ class Sampler:
                 local[rows, states.searchsorted(beliefs.indices[entries])] = beliefs.data[entries]
             found.append((index, order[low:high], local))
         return found
+
+
+def in_order(layers: list[Layer], turn: int) -> Layer:
+    """The regions are taken one way and then the other, so that news crosses them both ways."""
+    return [batch for n, layer in enumerate(layers, turn) for batch in layer[:: 1 if n % 2 else -1]]
 
 
 def _distinct(met: list[tuple[Floats, Ints]]) -> Sample:

@@ -1,7 +1,7 @@
 """Close in on the optimal value from both sides, for as long as there is time.
 
 Each round samples beliefs along the best plans so far and backs them up, deepest first; draws up a
-plan and values it; and then gives the upper bound its share of the work. Rounds grow, so that
+plan; and then gives the upper bound its share of the work. Rounds grow, so that
 early ones are quick and late ones make good use of matrix products.
 """
 
@@ -16,23 +16,22 @@ import numpy as np
 
 from math_ai_agents.models.arrays import Floats
 from math_ai_agents.models.pomdp import POMDP
-from math_ai_agents.solvers.anytime.backups import LowerBound
 from math_ai_agents.solvers.anytime.baselines import Baselines, baselines
 from math_ai_agents.solvers.anytime.effort import Effort
-from math_ai_agents.solvers.anytime.plan import Plan, blind_plan, draw_up
+from math_ai_agents.solvers.anytime.lower_bound import LowerBound
+from math_ai_agents.solvers.anytime.plan import Plan, blind_plan, close_loops, unrolled
 from math_ai_agents.solvers.anytime.regions import Atlas, find_regions
-from math_ai_agents.solvers.anytime.sampling import Sampler
+from math_ai_agents.solvers.anytime.sampling import Sampler, in_order
 from math_ai_agents.solvers.anytime.upper_bound import UpperBound
 from math_ai_agents.solvers.budget import Budget, LimitReached, Stop
 
 Ending: TypeAlias = Stop | Literal["gap", "rounds"]
 
 USUAL_GAP = 1e-3  # of the value
-GROWTH = 1.3
-UPPER_SHARE = 0.7
-PASSES = 2
-# No store of beliefs or vectors grows past this many numbers.
-_MOST_NUMBERS = 25_000_000
+# Each round has this many times the agents of the last, and backs up their beliefs this often.
+_GROWTH, _MOST_AGENTS, _PASSES = 1.3, 1000, 4
+# The upper bound's work in a round, as a multiple of the lower bound's.
+_LEAST_SHARE, _MOST_SHARE = 0.25, 3.0
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,7 @@ class _Search:
         self.atlas: Atlas | None = None
         self.history: list[Progress] = []
         self.round = self.backups = 0
-        self.drawing_seconds = self.upper_effort = 0.0
+        self.closing_seconds = 0.0
         self.record()
 
     @property
@@ -162,51 +161,54 @@ class _Search:
         atlas = self.atlas = find_regions(self.pomdp, self.belief, self.budget)
         lower = LowerBound(atlas, self.baselines.blind, self.effort)
         sampler = Sampler(atlas, self.baselines.qmdp, generator)
-        self.upper_bound = UpperBound(atlas, self.baselines.informed, lower, self.effort)
-        size = 4.0 * math.sqrt(len(atlas.regions))
+        upper = self.upper_bound = UpperBound(atlas, self.baselines.informed, lower, self.effort)
+        agents, share = 4 * math.sqrt(len(atlas.regions)), _LEAST_SHARE
         while not self.closed and self.round < rounds:
             self.round += 1
-            before = self.effort.spent
-            self.raise_lower(lower, sampler, size)
-            self.lower_upper(self.upper_bound, UPPER_SHARE * (self.effort.spent - before))
+            before, began = self.history[-1], self.effort.spent
+            self.raise_lower(lower, sampler, upper, int(agents))
+            self.lower_upper(upper, share * (self.effort.spent - began))
             self.record()
-            size = min(size * GROWTH, 1000)
+            # The bound that moved further for its work gets more of the next round.
+            pays = before.upper - self.upper > share * (self.plan.value - before.lower)
+            share = min(max(share * (1.6 if pays else 0.5), _LEAST_SHARE), _MOST_SHARE)
+            agents = min(agents * _GROWTH, _MOST_AGENTS)
         return "rounds"
 
-    def raise_lower(self, lower: LowerBound, sampler: Sampler, size: float) -> None:
-        """Backups stop early enough to leave time for drawing up their plan."""
-        reserve = 1.6 * self.drawing_seconds
-        if self.budget.seconds_left < 1.3 * reserve:
-            return self.lower_upper(self.upper_bound, math.inf)
+    def raise_lower(
+        self, lower: LowerBound, sampler: Sampler, upper: UpperBound, agents: int
+    ) -> None:
+        """Backups stop early if memory is short, or to leave time for closing the loops."""
+        reserve = 1.6 * self.closing_seconds
+        if self.budget.seconds_left < reserve:
+            self.lower_upper(upper, math.inf)
+            return
         self.effort.budget = replace(self.budget, seconds=self.budget.seconds - reserve)
         with suppress(LimitReached):
-            self.back_up(lower, sampler, size)
+            steps = int(min(2 / (1 - self.pomdp.discount), 30 + 10 * self.round, 1000)) + 1
+            layers = sampler.layers(lower, agents, steps)
+            # Where the upper bound is hopeful, the plans may be missing something.
+            hopes = upper.most_visited(10 + agents * steps // 8)
+            for turn in range(_PASSES):
+                for index, beliefs in [*hopes.items(), *in_order(layers, turn)]:
+                    lower.back_up(index, beliefs, 1e-4 * self.gap)
+                self.backups = lower.backups
+                self.offer(unrolled(lower))
         self.effort.budget, self.backups, began = self.budget, lower.backups, monotonic()
-        lower.prune(1)
-        plan = draw_up(lower, min(1e-3 * self.gap, 1e-5 * self.size))
-        if plan.value > self.plan.value + 1e-12 * self.size:
-            self.plan = plan
-        self.drawing_seconds = monotonic() - began
+        self.offer(unrolled(lower))
+        lower.prune()
+        self.offer(close_loops(lower, min(1e-3 * self.gap, 1e-5 * self.size)))
+        self.closing_seconds = monotonic() - began
 
-    def back_up(self, lower: LowerBound, sampler: Sampler, size: float) -> None:
-        atlas = lower.atlas
-        widest = max(region.width for region in atlas.regions[-1:] + atlas.regions[1:])
-        steps = int(min(2 / (1 - self.pomdp.discount), 30 + 10 * self.round, 400)) + 1
-        agents = max(1, min(int(size), _MOST_NUMBERS // (8 * steps * widest)))
-        samples = sampler.play(lower, agents, steps)
-        total = sum(len(sample.depths) for sample in samples.values())
-        layers = int(np.clip(total / (40 * len(samples)), 1, steps))
-        for turn in range(PASSES):
-            for layer in reversed(range(layers)):
-                order = list(samples) if (turn + layer) % 2 else reversed(samples)
-                for index in order:
-                    sample = samples[index]
-                    own = sample.depths * layers // steps == layer
-                    if own.any():
-                        lower.back_up(index, sample.beliefs[own], 1e-4 * self.gap)
+    def offer(self, plan: Plan | None) -> None:
+        """A larger plan has to earn its size."""
+        if plan:
+            larger = len(plan.actions) > len(self.plan.actions)
+            margin = 1e-3 * min(self.gap, self.goal) + 1e-12 * self.size
+            if plan.value > self.plan.value + larger * margin:
+                self.plan = plan
 
-    def lower_upper(self, upper: UpperBound, share: float) -> None:
-        stop = self.effort.spent + share
+    def lower_upper(self, upper: UpperBound, work: float) -> None:
+        stop = self.effort.spent + work
         while self.effort.spent < stop and not self.closed:
-            count = int(10 + 0.04 * len(upper.q))
-            upper.tighten(count, self.gap, grow=upper.numbers_held < _MOST_NUMBERS)
+            upper.tighten(self.gap)

@@ -21,16 +21,20 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from math_ai_agents.models.arrays import Bools, Floats, Ints
-from math_ai_agents.solvers.anytime.backups import LowerBound
 from math_ai_agents.solvers.anytime.effort import Effort
 from math_ai_agents.solvers.anytime.interpolation import decompose, point_keys, take_out
+from math_ai_agents.solvers.anytime.lower_bound import LowerBound
 from math_ai_agents.solvers.anytime.regions import Atlas, labels
 
 # The beliefs that are sure of one state are all made points, if they are no more than this.
 MOST_CORNERS, WIDEST_WITH_CORNERS = 2000, 300
 Numbers = TypeVar("Numbers", Floats, Ints)
-SOFT = 0.01
-REFRESH = 1.0
+# No more points are added once they and their mixtures hold this many numbers.
+_MOST_NUMBERS = 30_000_000
+# The most numbers in the beliefs that follow the points of one step.
+_MOST_CHILDREN = 8_000_000
+# An action counts as nearly the best within this share of the gap at the start.
+_NEARLY = 0.01
 
 
 @dataclass(eq=False)
@@ -60,9 +64,10 @@ class Children:
 
 
 class UpperBound:
-    """Point 0 is the start.
+    """Points are numbered as they come, and `start` is the number of the starting belief.
 
     Attributes:
+        homes, places: Each point's region, and its place among the points there.
         q: The best bound so far, point by action.
         fixed, mixtures: Q = fixed + mixtures · V, with a row for each choice.
         promise: Choice by observation: how much a point at that belief might lower Q.
@@ -79,11 +84,13 @@ class UpperBound:
         ]
         self.q, self.fixed = np.empty((0, self.n_actions)), np.empty(0)
         self.homes, self.places, self.ages = np.empty((3, 0), np.intp)
-        self.visits, self.shares, self.numbers_held = np.empty(0), np.empty(0), 0
+        self.visits, self.numbers_held = np.empty(0), 0
         self.mixtures, self.promise = csr_array((0, 0)), csr_array((0, atlas.pomdp.n_observations))
         entered = np.unique(atlas.targets[atlas.targets >= 0]).tolist()
         narrow = [n for n in entered if atlas.regions[n].width <= WIDEST_WITH_CORNERS]
-        if sum(atlas.regions[n].width for n in narrow) <= MOST_CORNERS:
+        corners = sum(atlas.regions[n].width for n in narrow)
+        children = sum(atlas.regions[n].width * atlas.regions[n].numbers for n in narrow)
+        if corners <= MOST_CORNERS and children <= 2 * _MOST_CHILDREN:
             for index in narrow:
                 self._add(index, np.eye(atlas.regions[index].width))
                 self.points[index].has_corners = True
@@ -97,18 +104,26 @@ class UpperBound:
     def value(self) -> float:
         return float(self.q[self.start].max())
 
-    def tighten(self, count: int, gap: float, *, grow: bool = True) -> None:
-        """Add up to `count` points, renew about as many stale mixtures, and solve the MDP again."""
+    def tighten(self, gap: float) -> None:
+        """Add some points, renew about as many stale mixtures, and solve the MDP again."""
+        widest = max(region.numbers for region in self.atlas.regions[1:] or self.atlas.regions)
+        count = max(1, min(10 + len(self.q) // 25, _MOST_CHILDREN // widest))
         stale = np.empty(0, np.intp)
         if self._mixed:
             traffic = self._traffic(gap)
             staleness = traffic * (1.01 - self.ages / len(self.q))
-            stale = _largest(staleness, int(REFRESH * count))
-            if grow:
+            stale = _largest(staleness, count)
+            if self.numbers_held + 2 * (self.mixtures.nnz + self.promise.nnz) < _MOST_NUMBERS:
                 stale = np.union1d(stale, self._grow(traffic, count))
         fresh = np.arange(self._mixed * self.n_actions, self.q.size)
         self._mix(np.concatenate((stale, fresh)))
         self._sweep(gap)
+
+    def most_visited(self, count: int) -> dict[int, Floats]:
+        """By region, the beliefs at which the optimistic policy spends the most time."""
+        chosen = _largest(self.visits, count)
+        homes, places = self.homes[chosen], self.places[chosen]
+        return {n: self.points[n].beliefs[places[homes == n]] for n in np.unique(homes).tolist()}
 
     def _add(self, index: int, beliefs: Floats) -> None:
         points, new = self.points[index], []
@@ -129,7 +144,7 @@ class UpperBound:
     def _traffic(self, gap: float) -> Floats:
         """How often each choice is made. Actions that are nearly the best get a share."""
         q = (self.fixed + self.mixtures @ self.q.max(axis=1)).reshape(self.q.shape)
-        behind = (q.max(axis=1, keepdims=True) - q) / (SOFT * gap)
+        behind = (q.max(axis=1, keepdims=True) - q) / (_NEARLY * gap)
         shares = np.maximum(1 - behind, 0) ** 2
         shares /= shares.sum(axis=1, keepdims=True)
         made = np.flatnonzero(shares)
