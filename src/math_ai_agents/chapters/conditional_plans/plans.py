@@ -44,7 +44,8 @@ def wording(solved: Solved, horizon: int | None, most: int | None = None) -> lis
     if horizon and horizon <= 2:
         later = in_full(solved.problem, history[:horizon])
     else:
-        later = [f"plan {n}" for n in range(len(earlier))]
+        length = f"{horizon - 1}-step " if horizon else ""  # each horizon numbers its plans afresh
+        later = [f"{length}plan {n}" for n in range(len(earlier))]
     return [describe(solved.problem, plans, plan, later) for plan in range(len(plans))[:most]]
 
 
