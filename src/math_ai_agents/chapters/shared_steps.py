@@ -18,6 +18,8 @@ from math_ai_agents.report.steps import (
 )
 from math_ai_agents.report.wording import amount, factor, number, sum_of_products, with_units
 
+MOST_ACTIONS = 4  # whose tables are shown among the inputs
+
 
 def rewards_table(rewards: Floats, actions: Axis, states: Axis, scale: Scale) -> Block:
     caption = (
@@ -26,11 +28,11 @@ def rewards_table(rewards: Floats, actions: Axis, states: Axis, scale: Scale) ->
     return matrix_table(caption, rewards, actions, states)
 
 
-def pomdp_inputs(named: Named[POMDP], belief: Floats, most_actions: int = 4) -> Step:
+def pomdp_inputs(named: Named[POMDP], belief: Floats) -> Step:
     """A model with hidden state and its start, as labelled tables."""
     pomdp, states, signals = named.model, named.states, named.observations
     tables = []
-    for action in range(min(pomdp.n_actions, most_actions)):
+    for action in range(min(pomdp.n_actions, MOST_ACTIONS)):
         name = named.actions.label(action)
         moves = f"Under {name}, the chance of moving from each state (row) to each next (column)"
         sensor = f"After {name}, the chance of each observation (column) in the new state (row)"
@@ -41,7 +43,7 @@ def pomdp_inputs(named: Named[POMDP], belief: Floats, most_actions: int = 4) -> 
         vectors_table("The belief to begin with", states, {"probability": belief}),
         rewards_table(named.scale.sign * pomdp.reward, named.actions, states, named.scale),
         *tables,
-        cut_short(action=pomdp.n_actions - most_actions),
+        cut_short(action=pomdp.n_actions - MOST_ACTIONS),
         f"The discount is {number(pomdp.discount)}.",
     )
 

@@ -49,7 +49,7 @@ def grid_world(
 
     Squares are named "(column,row)", counting from 1 at the bottom left.
     """
-    picture = np.array(rows).view("U1").reshape(len(rows), -1)
+    picture = symbols_of(rows)
     is_open = picture != WALL
     symbols = picture[is_open]
     n_squares = len(symbols)
@@ -85,6 +85,11 @@ def grid_world(
         start=int(starts[0]) if starts.size else None,
         rows=tuple(rows),
     )
+
+
+def symbols_of(rows: Sequence[str]) -> NDArray[np.str_]:
+    """The map as an array of single characters, row by column."""
+    return np.array(rows).view("U1").reshape(len(rows), -1)
 
 
 def _neighbours(is_open: Bools) -> NDArray[np.int32]:

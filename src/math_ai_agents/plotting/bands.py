@@ -1,10 +1,14 @@
 """Rows that divide one axis into labelled stretches, such as the best action at each belief."""
 
-from typing import Any
-
 from matplotlib.patches import Patch
 
-from math_ai_agents.plotting.cell import COLOURS, HATCHES, Cell, legend_height, text_width, wrap
+from math_ai_agents.plotting.cell import (
+    Cell,
+    fill_look,
+    legend_height,
+    text_width,
+    wrap,
+)
 from math_ai_agents.report.panels import Panel
 
 _ROW = 0.32
@@ -18,10 +22,7 @@ def paint(panel: Panel, cell: Cell) -> None:
     names = [wrap(name, 0.3 * cell.width, most_lines=1) for name in panel["rows"]]
     key = _key(panel)
     axes = cell.axes(left=text_width(names) + 0.4, top=0.1 + legend_height(key, cell.width))
-    looks: dict[str, dict[str, Any]] = {
-        label: {"facecolor": COLOURS[n % 7], "hatch": HATCHES[n % 7], "edgecolor": "white"}
-        for n, label in enumerate(key)
-    }
+    looks = {label: fill_look(n) for n, label in enumerate(key)}
     for row, stretches in enumerate(panel["rows"].values()):
         for label, start, end in stretches:
             axes.broken_barh([(start, end - start)], (row - 0.4, 0.8), linewidth=0, **looks[label])

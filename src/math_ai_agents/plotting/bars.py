@@ -1,16 +1,13 @@
 """Horizontal bars, so that long names have room, each with its value written beside it."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
 
 from math_ai_agents.plotting.cell import (
-    COLOURS,
-    HATCHES,
     LINE,
     Cell,
+    fill_look,
     floats,
     legend_height,
     text_width,
@@ -36,11 +33,7 @@ def paint(panel: Panel, cell: Cell) -> None:
     rows, thickness = np.arange(len(names)), 0.8 / len(panel["series"])
     handles, texts = [], [""]
     for n, values in enumerate(panel["series"].values()):
-        look: dict[str, Any] = {
-            "facecolor": COLOURS[n % 7],
-            "hatch": HATCHES[n % 7],
-            "edgecolor": "white",
-        }
+        look = fill_look(n)
         handles.append(Patch(**look))
         ends, tops = np.nan_to_num(floats(values)), rows - 0.4 + n * thickness
         corners = [

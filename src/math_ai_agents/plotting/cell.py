@@ -87,6 +87,12 @@ class Cell:
             )
 
 
+def fill_look(n: int) -> dict[str, Any]:
+    """How the n-th kind of bar or band is filled."""
+    n %= len(COLOURS)
+    return {"facecolor": COLOURS[n], "hatch": HATCHES[n], "edgecolor": "white"}
+
+
 def legend_height(labels: Sequence[str], width: float) -> float:
     return 0.18 * ceil(len(labels) / _legend_columns(labels, width)) if labels else 0.0
 

@@ -19,6 +19,7 @@ from math_ai_agents.plotting.cell import (
     wrap,
 )
 from math_ai_agents.report.panels import Panel
+from math_ai_agents.report.selection import evenly_spaced
 from math_ai_agents.report.wording import number
 
 _SHADES = LinearSegmentedColormap.from_list("belief", ["white", "#08467A"])
@@ -72,7 +73,7 @@ def _label_times(axes: Axes, panel: Panel, column: float) -> None:
         axes.set_xticks(range(len(times)), labels)
         axes.set_xlabel("time, action and observation")
     else:
-        ticks = np.unique(np.linspace(0, len(times) - 1, 6).round().astype(int))
+        ticks = evenly_spaced(len(times), 6)
         axes.set_xticks(ticks, [str(times[tick]) for tick in ticks])
         axes.set_xlabel("time")
 

@@ -5,6 +5,7 @@ import numpy as np
 from math_ai_agents.chapters.bayes_rule.solution import Solved
 from math_ai_agents.report import panels
 from math_ai_agents.report.panels import Panel
+from math_ai_agents.report.selection import evenly_spaced, largest
 
 _MOST_CURVES = 5
 _MOST_POINTS = 40
@@ -23,8 +24,8 @@ def figure(solved: Solved) -> list[Panel]:
 
 def _path(solved: Solved) -> Panel:
     problem, total = solved.problem, len(solved.problem.readings)
-    counts = np.linspace(0, total, min(total + 1, _MOST_POINTS)).round().astype(int)
-    shown = np.sort(np.argsort(-np.maximum(solved.posterior, problem.belief))[:_MOST_CURVES])
+    counts = evenly_spaced(total + 1, _MOST_POINTS)
+    shown = largest(np.maximum(solved.posterior, problem.belief), _MOST_CURVES)
     beliefs = np.array([solved.belief_after(n)[shown] for n in counts])
     curves = [
         panels.curve(problem.states.label(s), counts, beliefs[:, n], "markers")

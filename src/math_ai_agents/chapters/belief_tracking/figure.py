@@ -6,6 +6,7 @@ from math_ai_agents.chapters.belief_tracking.solution import Solved
 from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.report import panels
 from math_ai_agents.report.panels import Panel
+from math_ai_agents.report.selection import evenly_spaced, largest
 from math_ai_agents.solvers.tracking import NOTHING_SEEN
 
 _MOST_TIMES = 300
@@ -19,10 +20,10 @@ def figure(solved: Solved) -> list[Panel]:
     now = panels.bars("The belief, first and last", problem.states, series, "probability")
     if not problem.n_steps:
         return [now]
-    spread = np.linspace(0, problem.n_steps, min(len(times), _MOST_TIMES)).round()
+    spread = evenly_spaced(problem.n_steps + 1, min(len(times), _MOST_TIMES))
     rows = np.unique(np.searchsorted(times, spread))
     weight = (solved.beliefs[rows] + solved.smoothed[rows]).sum(axis=0)
-    states = np.sort(np.argsort(-weight, kind="stable")[:_MOST_STATES])
+    states = largest(weight, _MOST_STATES)
     return [
         _timeline("The belief at the time", solved, solved.beliefs, rows, states, with_path=False),
         _timeline(

@@ -12,6 +12,7 @@ from math_ai_agents.chapters.chapter import Metric
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.errors import Fault, InputError, quote
 from math_ai_agents.models.arrays import Bools, Floats, Ints
+from math_ai_agents.report.selection import evenly_spaced
 from math_ai_agents.report.wording import marked
 from math_ai_agents.solvers.belief import predict
 from math_ai_agents.solvers.log_steps import LOG_SMALLEST
@@ -108,7 +109,7 @@ def _times_to_keep(problem: Problem) -> Ints:
     rows = max(MOST_BELIEF_CELLS // problem.states.size, 2)
     if problem.n_steps < max(rows, WORKED_STEPS):
         return np.arange(problem.n_steps + 1)
-    spread = np.linspace(0, problem.n_steps, rows).round().astype(np.intp)
+    spread = evenly_spaced(problem.n_steps + 1, rows)
     return np.union1d(np.arange(WORKED_STEPS + 1), spread)
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from math_ai_agents.chapters.belief_tracking.prose import chance, route
 from math_ai_agents.chapters.belief_tracking.solution import WORKED_STEPS, Solved
-from math_ai_agents.chapters.shared_steps import bayes_lines
+from math_ai_agents.chapters.shared_steps import MOST_ACTIONS, bayes_lines
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.models.arrays import Floats, Ints, column
+from math_ai_agents.report.selection import largest
 from math_ai_agents.report.steps import (
     MOST_COLUMNS,
     MOST_ROWS,
@@ -26,8 +27,6 @@ from math_ai_agents.report.wording import MOST_TERMS, number, sum_of_products
 from math_ai_agents.solvers.belief import predict
 from math_ai_agents.solvers.tracking import NOTHING_SEEN, later_evidence
 
-_MOST_ACTIONS = 4
-
 
 def worked_steps(solved: Solved) -> Iterator[Step]:
     n_steps = solved.problem.n_steps
@@ -44,7 +43,7 @@ def _inputs(solved: Solved) -> Step:
     problem, states = solved.problem, solved.problem.states
     used = np.unique(problem.taken).tolist() or list(range(problem.actions.size))
     tables = []
-    for action in used[:_MOST_ACTIONS]:
+    for action in used[:MOST_ACTIONS]:
         name = problem.actions.label(action)
         moves = f"{name}: the chance of moving from each state (row) to each next state (column)"
         sensor = f"{name}: the chance of each observation (column) on arriving in each state (row)"
@@ -63,7 +62,7 @@ def _inputs(solved: Solved) -> Step:
         "The inputs",
         vectors_table("The belief at time 0", states, {"probability": problem.belief}),
         *tables,
-        cut_short(action=len(used) - _MOST_ACTIONS),
+        cut_short(action=len(used) - MOST_ACTIONS),
         history if problem.n_steps else "The history is empty.",
     )
 
@@ -71,7 +70,7 @@ def _inputs(solved: Solved) -> Step:
 def _filter(solved: Solved, time: int) -> Step:
     problem, before, after = solved.problem, solved.beliefs[time - 1], solved.beliefs[time]
     action, signal = problem.taken[time - 1], problem.seen[time - 1]
-    transition = problem.pomdp.transition[action]
+    transition, blind = problem.pomdp.transition[action], signal == NOTHING_SEEN
     predicted = predict(before, transition)
     reached = _worth_showing(predicted)
     states = Axis("states", problem.states.labels(reached[: MOST_ROWS + 1]))
@@ -83,7 +82,7 @@ def _filter(solved: Solved, time: int) -> Step:
         return f"P({problem.states.label(state)}) = {total}"
 
     update: Block | str = "Nothing was observed, so the prediction is the new belief."
-    if signal != NOTHING_SEEN:
+    if not blind:
         likelihood = column(problem.pomdp.observation[action], signal)[reached]
         name, probability = problem.signal_at(time), solved.chances[time - 1]
         update = bayes_lines(
@@ -98,7 +97,6 @@ def _filter(solved: Solved, time: int) -> Step:
         r"P(o) = \sum_{s'} b^-(s')\, O(o \mid s', a)",
         "P(state | observation) = P(state) × P(observation | state) / P(observation)",
     )
-    blind = problem.seen[time - 1] == NOTHING_SEEN
     then = "without looking" if blind else f"then see {problem.signal_at(time)}"
     return step(
         f"Time {time}: {problem.action_at(time)}, {then}",
@@ -106,8 +104,8 @@ def _filter(solved: Solved, time: int) -> Step:
         predict_rule if time == 1 else None,
         working(map(arrival, reached), len(reached)),
         "States with probability 0 are left out." if len(reached) < len(predicted) else None,
-        None if signal == NOTHING_SEEN else "Update by Bayes' rule.",
-        update_rule if time == 1 and signal != NOTHING_SEEN else None,
+        None if blind else "Update by Bayes' rule.",
+        update_rule if time == 1 and not blind else None,
         update,
     )
 
@@ -122,7 +120,7 @@ def _worth_showing(weights: Floats) -> Ints:
 def _by_time(caption: str, solved: Solved, beliefs: Floats) -> Block:
     """The first times, for the states that matter most in them."""
     early, states = beliefs[:MOST_ROWS], solved.problem.states
-    shown = np.sort(np.argsort(-early.max(axis=0), kind="stable")[:MOST_COLUMNS])
+    shown = largest(early.max(axis=0), MOST_COLUMNS)
     rows = zip(solved.filtered.times.tolist(), early[:, shown].tolist(), strict=False)
     return table(
         caption,

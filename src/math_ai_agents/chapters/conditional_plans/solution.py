@@ -10,7 +10,7 @@ from math_ai_agents.chapters.conditional_plans.problem import Problem
 from math_ai_agents.chapters.progress import Status
 from math_ai_agents.inputs.errors import Fault, InputError
 from math_ai_agents.models.arrays import Bools, Floats
-from math_ai_agents.report.wording import listing
+from math_ai_agents.report.wording import MOST_TERMS, listing
 from math_ai_agents.solvers.alpha_vectors import (
     NoFiniteValue,
     ValueFunction,
@@ -228,7 +228,9 @@ def _first_step(problem: Problem, future: ValueFunction) -> Floats:
 
 def _no_finite_value(problem: Problem, error: NoFiniteValue) -> InputError:
     named = problem.named
-    states = listing(named.states.labels(error.states[:6].tolist()), count=len(error.states))
+    states = listing(
+        named.states.labels(error.states[:MOST_TERMS].tolist()), count=len(error.states)
+    )
     rises = (error.reason == "grows") != named.scale.minimize
     fate = f"{'rises' if rises else 'falls'} without limit"
     if error.reason == "endless":

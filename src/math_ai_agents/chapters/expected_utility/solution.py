@@ -9,6 +9,7 @@ import numpy as np
 from math_ai_agents.chapters.chapter import Metric
 from math_ai_agents.chapters.expected_utility.problem import Problem
 from math_ai_agents.models.arrays import Floats
+from math_ai_agents.report.selection import largest
 from math_ai_agents.solvers.choice import (
     Stretch,
     decide_by_utility,
@@ -88,7 +89,7 @@ def solve(problem: Problem) -> Solved:
     belief, gains, utility = problem.belief, problem.gains, problem.utility
     compared = problem.actions.size <= MOST_COMPARED
     # With two states, varying the second would only mirror the first.
-    likeliest = np.sort(np.argsort(-belief, kind="stable")[:MOST_VARIED]).tolist()
+    likeliest = largest(belief, MOST_VARIED).tolist()
     varied = {1: [], 2: [0]}.get(len(belief), likeliest) if compared else []
     return Solved(
         problem,

@@ -6,7 +6,7 @@ from math_ai_agents.chapters.lookahead.problem import Problem
 from math_ai_agents.chapters.progress import progress
 from math_ai_agents.inputs.errors import Fault, InputError
 from math_ai_agents.inputs.limits import MAX_DENSE_CELLS
-from math_ai_agents.report.wording import listing
+from math_ai_agents.report.wording import MOST_TERMS, listing
 from math_ai_agents.solvers.alpha_vectors import NoFiniteValue, ValueFunction
 from math_ai_agents.solvers.belief_policies import BeliefPolicy, Lookahead, one_step
 from math_ai_agents.solvers.belief_tree import tree_cost
@@ -84,7 +84,9 @@ def _optimal(problem: Problem, budget: Budget) -> Agent:
     try:
         solution = solve_to_convergence(problem.pomdp, budget=budget)
     except NoFiniteValue as error:
-        states = listing(problem.named.states.labels(error.states[:6]), count=len(error.states))
+        states = listing(
+            problem.named.states.labels(error.states[:MOST_TERMS]), count=len(error.states)
+        )
         found = f"is optimal, but with discount 1 endless play has no finite value from {states}"
         remedy = "Use a discount below 1, or a lookahead."
         raise InputError(Fault("policy", found, remedy)) from None

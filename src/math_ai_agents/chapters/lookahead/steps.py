@@ -10,6 +10,7 @@ from math_ai_agents.chapters.lookahead.problem import Problem
 from math_ai_agents.chapters.lookahead.solution import Exact, Solved
 from math_ai_agents.chapters.shared_steps import pomdp_inputs
 from math_ai_agents.models.arrays import dense
+from math_ai_agents.report.selection import largest
 from math_ai_agents.report.steps import (
     MOST_COLUMNS,
     MOST_ROWS,
@@ -95,7 +96,7 @@ def _nodes(problem: Problem, controller: Controller) -> Step:
     about: list[list[float]] = [[]] * shown
     if controller.beliefs is not None:
         beliefs = dense(controller.beliefs[:shown])
-        states = np.sort(np.argsort(-beliefs.max(axis=0), kind="stable")[: MOST_COLUMNS // 2])
+        states = largest(beliefs.max(axis=0), MOST_COLUMNS // 2)
         header = [f"P({label})" for label in problem.named.states.labels(states)]
         about = beliefs[:, states].tolist()
         text = (

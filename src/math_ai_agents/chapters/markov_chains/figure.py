@@ -6,6 +6,7 @@ from math_ai_agents.chapters.markov_chains.solution import Solved
 from math_ai_agents.models.arrays import dense
 from math_ai_agents.report import panels
 from math_ai_agents.report.panels import MOST_VERTICES, SHADES, Panel
+from math_ai_agents.report.selection import largest
 from math_ai_agents.report.wording import counted, number
 
 _MOST_CURVES = 6
@@ -59,7 +60,7 @@ def _graph(solved: Solved) -> Panel | None:
 
 def _over_time(solved: Solved) -> Panel:
     states, history = solved.problem.states, solved.history
-    shown = np.sort(np.argsort(-history.max(axis=0), kind="stable")[:_MOST_CURVES])
+    shown = largest(history.max(axis=0), _MOST_CURVES)
     title = "The distribution over time"
     if len(history) <= solved.problem.steps:
         title = f"The first {len(history) - 1} steps"

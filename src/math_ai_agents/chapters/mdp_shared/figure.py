@@ -11,9 +11,10 @@ from math_ai_agents.chapters.mdp_shared.steps import changing_states, shown_stat
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.named import Named
 from math_ai_agents.models.arrays import Bools, Floats
-from math_ai_agents.models.grid import EXIT, START, WALL, Grid
+from math_ai_agents.models.grid import EXIT, FLOOR, START, WALL, Grid, symbols_of
 from math_ai_agents.models.mdp import MDP
 from math_ai_agents.report.panels import MOST_BARS, Panel, bars, curve, heat_map, lines
+from math_ai_agents.report.selection import evenly_spaced
 from math_ai_agents.report.steps import MOST_ROWS
 from math_ai_agents.report.wording import number, with_units
 
@@ -43,7 +44,7 @@ def answer_panel(answer: Answer, title: str) -> Panel:
 
 def _grid_panel(answer: Answer, grid: Grid, title: str) -> Panel:
     mdp, height, width = grid.mdp, len(grid.rows), len(grid.rows[0])
-    symbols = np.array(grid.rows).view("U1").reshape(height, width)
+    symbols = symbols_of(grid.rows)
     is_open = symbols != WALL
     state = np.where(is_open, is_open.cumsum().reshape(height, width) - 1, -1)
     down, across = ceil(height / MOST_SQUARES), ceil(width / MOST_SQUARES)
@@ -59,7 +60,7 @@ def _grid_panel(answer: Answer, grid: Grid, title: str) -> Panel:
     decimals = min(3 - floor(log10(largest)), 200)
     texts = [
         [
-            "" if mark == WALL else f"{'' if mark == '.' else mark}\n{number(value, 3)}"
+            "" if mark == WALL else f"{'' if mark == FLOOR else mark}\n{number(value, 3)}"
             for mark, value in zip(*row, strict=True)
         ]
         for row in zip(
@@ -82,7 +83,7 @@ def history_panel(
 ) -> Panel:
     """`values` has the user's sign, a row for each x, and a column for each shown state."""
     states, kept = shown_states(named), thinned(len(x))
-    picked = np.unique(np.linspace(0, len(states) - 1, MOST_CURVES).round().astype(int))
+    picked = evenly_spaced(len(states), MOST_CURVES)
     curves = [
         curve(
             place(named, states[n]),
@@ -130,5 +131,5 @@ def _some_states(named: Named[MDP], title: str, shown: int) -> str:
 
 def thinned(count: int) -> list[int]:
     """Positions enough for a smooth curve: all of the first ones, then evenly spaced."""
-    spaced = np.linspace(0, count - 1, MOST_POINTS // 2).round().astype(int)
+    spaced = evenly_spaced(count, MOST_POINTS // 2)
     return list(np.union1d(np.arange(min(count, MOST_POINTS // 2)), spaced).tolist())

@@ -12,6 +12,7 @@ from math_ai_agents.inputs.named import Named
 from math_ai_agents.inputs.policy import policy_schema, read_policy
 from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.models.mdp import MDP
+from math_ai_agents.solvers.bellman import NO_CHOICE
 
 SCHEMA = schema.record(
     {
@@ -33,7 +34,7 @@ class Problem:
 
 def read(fields: Fields) -> Problem:
     named = read_mdp(fields)
-    first = np.where(named.model.terminal, -1, named.model.first_choice[:-1])
+    first = np.where(named.model.terminal, NO_CHOICE, named.model.first_choice[:-1])
     policy = fields.read("initial_policy", lambda value, at: read_policy(value, at, named), first)
     fields.check()
     if "initial_policy" not in fields:

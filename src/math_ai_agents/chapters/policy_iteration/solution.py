@@ -34,7 +34,7 @@ from math_ai_agents.solvers.undiscounted import (
 )
 
 MOST_ROUNDS = 500
-MOST_WORK = 3_000_000  # rounds times transitions, before a faster method takes over
+MOST_ROUND_WORK = 3_000_000  # rounds times transitions, before a faster method takes over
 MOST_Q_VALUES = 200  # in a row of q_values_by_round
 
 METRICS = {
@@ -98,7 +98,7 @@ def solve(problem: Problem) -> Solved:
     named, mdp, first = problem.named, problem.named.model, problem.initial_policy
     optimum = find_optimum(named, usual_tolerance(mdp))
     method = policy_iteration if mdp.discount < 1 else undiscounted_policy_iteration
-    most = int(np.clip(MOST_WORK // mdp.transition.nnz, 1, MOST_ROUNDS))
+    most = int(np.clip(MOST_ROUND_WORK // mdp.transition.nnz, 1, MOST_ROUNDS))
     rounds: list[Round] = []
     try:
         rounds.extend(progress(islice(method(mdp, first), most), "round"))
