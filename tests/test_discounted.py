@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy.optimize import linprog
+from oracles import linear_programme
 from scipy.sparse import csr_array
 
 from math_ai_agents.models.grid import grid_world
@@ -67,20 +67,6 @@ def exact_values(mdp, policy):
     acting = policy != NO_CHOICE
     chain = mdp.transition.toarray()[policy] * acting[:, None]
     return np.linalg.solve(np.eye(mdp.n_states) - mdp.discount * chain, mdp.reward[policy] * acting)
-
-
-def linear_programme(mdp):
-    """The least V with V ≥ R + γPV for every choice, and V = 0 in terminal states."""
-    owner = csr_array(np.eye(mdp.n_states)[mdp.state])
-    result = linprog(
-        np.ones(mdp.n_states),
-        A_ub=mdp.discount * mdp.transition - owner,
-        b_ub=-mdp.reward,
-        bounds=[(0, 0) if terminal else (None, None) for terminal in mdp.terminal],
-        options={"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10},
-    )
-    assert result.success
-    return result.x
 
 
 def assert_solves(mdp, expected, tolerance=1e-6, oracle_error=1e-9):

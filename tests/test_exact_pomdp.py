@@ -5,6 +5,7 @@ from itertools import count, pairwise
 
 import numpy as np
 import pytest
+from oracles import tree_value
 from scipy.sparse import csr_array
 
 from math_ai_agents.models.pomdp import POMDP
@@ -16,20 +17,6 @@ from math_ai_agents.solvers.exact_pomdp import solve_to_convergence, solve_to_ho
 
 EVEN = np.array([0.5, 0.5])
 EVEN_ONCE = np.array([0.5, 0.5, 0.0])
-
-
-def by_recursion(pomdp, weights, horizon):
-    """The definition of V_h, on beliefs that are left unnormalised."""
-    if horizon == 0 or not weights.any():
-        return 0.0
-    return max(
-        weights @ reward
-        + pomdp.discount
-        * sum(by_recursion(pomdp, weights @ transition * seen, horizon - 1) for seen in sensor.T)
-        for reward, transition, sensor in zip(
-            pomdp.reward, pomdp.transition, pomdp.observation, strict=True
-        )
-    )
 
 
 def random_pomdp(seed, n_states, n_actions=2, n_observations=3, discount=0.9):
@@ -73,7 +60,7 @@ def test_random_models_match_the_recursion(n_states, seed):
     pomdp = random_pomdp(seed, n_states)
     history = solve_to_horizon(pomdp, 4).history
     beliefs = np.random.default_rng(seed).dirichlet(np.full(n_states, 0.5), 4)
-    expected = [by_recursion(pomdp, belief, 4) for belief in beliefs]
+    expected = [tree_value(pomdp, belief, 4) for belief in beliefs]
     assert history[4].value(beliefs) == pytest.approx(expected, abs=1e-9)
     for depth in 1, 2, 4:
         searched = search_tree(pomdp, beliefs, depth, history[4 - depth])
@@ -126,7 +113,7 @@ def test_sparse_tables_give_the_same_plans():
     )
     belief = np.full(6, 1 / 6)
     plans = solve_to_horizon(sparse, 3).plans
-    assert plans.value(belief) == pytest.approx(by_recursion(pomdp, belief, 3))
+    assert plans.value(belief) == pytest.approx(tree_value(pomdp, belief, 3))
 
 
 @pytest.mark.parametrize(
@@ -224,7 +211,7 @@ def test_ctrl_c_inside_a_backup_keeps_the_last_finished_horizon(n_states):
     solution = solve_to_horizon(pomdp, 50, budget, lambda horizon, _: finished.append(horizon))
     assert (solution.stopped, solution.backups) == ("interrupt", 3)
     belief = np.full(n_states, 1 / n_states)
-    assert solution.plans.value(belief) == pytest.approx(by_recursion(pomdp, belief, 3))
+    assert solution.plans.value(belief) == pytest.approx(tree_value(pomdp, belief, 3))
 
 
 def test_limits_on_time_and_memory():

@@ -5,7 +5,7 @@ from itertools import islice, product
 
 import numpy as np
 import pytest
-from scipy.optimize import linprog
+from oracles import linear_programme
 from scipy.sparse import csr_array
 
 from math_ai_agents.models.grid import grid_world
@@ -53,13 +53,6 @@ def worth(mdp, policies):
     chains = mdp.transition.toarray()[policies][..., :-1] * min(mdp.discount, 1 - 1e-9)
     values = np.linalg.solve(np.eye(len(mdp.active)) - chains, mdp.reward[policies][..., None])
     return np.where(np.abs(values) > 1e5, np.copysign(np.inf, values), values)[..., 0]
-
-
-def linear_programme(mdp):
-    """The least V with V(s) ≥ Q(s, a) for every choice."""
-    matrix = mdp.discount * mdp.transition.toarray() - np.eye(mdp.n_states)[mdp.state]
-    bounds = [(0, 0) if ends else (None, None) for ends in mdp.terminal]
-    return linprog(np.ones(mdp.n_states), matrix, -mdp.reward, bounds=bounds).x
 
 
 def first_policy(mdp):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from oracles import tree_value
 
 from math_ai_agents.inputs import pomdp_rules
 from math_ai_agents.inputs.errors import InputError
@@ -252,17 +253,6 @@ def test_a_mutated_file_is_read_or_refused():
             assert np.isfinite(file.reward).all()
             n_read += 1
     assert n_read > 20
-
-
-def tree_value(pomdp, weights, horizon):
-    """The best value over every sequence of actions and observations."""
-    values = pomdp.reward @ weights
-    if horizon > 1:
-        for action in range(pomdp.n_actions):
-            joint = dense(pomdp.observation[action]).T * (weights @ pomdp.transition[action])
-            later = (tree_value(pomdp, row, horizon - 1) for row in joint[joint.any(axis=1)])
-            values[action] += pomdp.discount * sum(later)
-    return values.max()
 
 
 @pytest.mark.skipif("MAA_MODELS" not in os.environ, reason="MAA_MODELS names no folder of models")
