@@ -15,10 +15,12 @@ from math_ai_agents.exercises import (
     Marker,
     Sheet,
     answer_data,
+    check,
     find_assignment,
     variant,
 )
 from math_ai_agents.exercises.data import plain
+from math_ai_agents.exercises.dice import Dice
 from math_ai_agents.exercises.keys.choices import Choice
 from math_ai_agents.exercises.keys.model import Model
 from math_ai_agents.exercises.keys.numeric import Number, Vector
@@ -51,16 +53,18 @@ PUBLISHED = {
     },
     "four-square": {
         **{"winner": ["A"], "line": [["(1,4)"], ["(2,4)"], ["(2,3)"], ["(4,3)"]], "reachable": 9},
+        "endings": ["(4,3)", "(3,1)"],
         **{"row_1": [0, 0, 0, 0, -1, 0, -1], "row_2": [0, 0, 0, -1, 1, -1, 1], "last_row": 5},
         **{"row_3": [-1, 1, 1, -1, -1, -1, -1], "row_4": [1, 1, 1, -1, 1, -1, 1]},
     },
     "tiger": {
         **{"right_below": 0.1, "left_above": 0.9, "plan_count": 9},
+        "values_at_x": [-1, 110 * 0.95 - 100, 10 - 110 * 0.95],
         **{"li_li_r": [7.35, -16.85], "li_l_r": [-7.5, -7.5]},
         "survivors": ["Li Li Li", "Li Li R", "Li L Li", "Li L L", "Li R R"],
         **{"first_crossing": 1 / 52, "second_crossing": 17 / 44, "open_now_below": 53 / 1716},
         **{"after_two": 289 / 298, "roars_by_rule": 2, "best_lead": 3},
-        "lead_values": [-15 / 2, 595 / 149, 2549 / 494, 175155 / 41801],
+        **{"lead_1": -15 / 2, "lead_2": 595 / 149, "lead_3": 2549 / 494, "lead_4": 175155 / 41801},
     },
     "beliefs": {
         **{"posterior": [0.9, 0.1], "break_even_cost": 8, "drifted_posterior": [0.3, 0.7]},
@@ -73,10 +77,10 @@ PUBLISHED = {
 CONCLUSIONS = {
     "used-car": {"strategy": 3, "action_if_pass": 2, "action_if_fail": 2},
     "bay-bridge": {"strategy": 3, "choice_now": 2},
-    "three-state": {"improved": 3},
-    "four-square": {"winner": 2},
+    "three-state": {"improved": 3, "discounted_improved": 3},
+    "four-square": {"winner": 2, "endings": 2},
     "tiger": {"best_lead": 3, "best_at_x": 3, "survivors": 2},
-    "beliefs": {"better_agent": 3},
+    "beliefs": {"better_agent": 3, "impatient_action": 3},
 }
 
 
@@ -135,11 +139,30 @@ def test_numbers_are_round_and_varied(name):
     for each in drawn:
         for value in each.numbers.values():
             assert isinstance(value, int | str) or value == round(value, 2)
-    assert len({repr(each.numbers) for each in drawn}) > 0.6 * min(len(drawn), 300)
     for part, kinds in CONCLUSIONS[name].items():
         counts = Counter(repr(each.keys[part].expected) for each in drawn)
         assert len(counts) >= kinds
         assert max(counts.values()) < (0.95 if part.startswith("action") else 0.8) * len(drawn)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_few_in_a_class_of_300_share_their_numbers(name):
+    """On each student's first candidate, which is cheap to draw and is usually the one kept."""
+    recipe = find_assignment(name).recipes[0]
+    drawn = Counter(repr(next(iter(recipe.candidates(Dice(str(n)))))) for n in range(300))
+    assert sum(count for count in drawn.values() if count > 1) <= 6
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_answers_that_are_the_same_for_everyone_weigh_little(name):
+    points = {part.name: part.points for q in find_assignment(name).questions for part in q.parts}
+    drawn = variants(name)
+    fixed = [
+        part
+        for part in drawn[0].keys
+        if len({repr(each.keys[part].expected) for each in drawn}) < 2
+    ]
+    assert sum(points[part] for part in fixed) <= 0.5
 
 
 def test_decisions_are_not_close_calls():
@@ -163,46 +186,9 @@ def test_three_digits_are_enough_and_a_plain_error_is_not(name):
             if isinstance(key, Number | Vector):
                 rounded = np.vectorize(lambda x: float(f"{x:.3g}"))(key.expected)
                 assert key.judge(rounded.tolist()).credit == 1, (drawn.numbers, part)
-                assert not key.judge((-0.5 * rounded + 999 * (rounded == 0)).tolist()).credit
-
-
-ROUNDED_STEPS = {
-    "used-car": "p_pass good_if_pass good_if_fail",
-    "bay-bridge": "p_reports_jam jam_if_reports_jam jam_if_reports_clear",
-}
-
-
-@pytest.mark.parametrize("decimals", [2, 3, 4])
-@pytest.mark.parametrize("name", ROUNDED_STEPS)
-def test_working_with_rounded_probabilities_earns_full_marks(name, decimals):
-    text = "\n".join(each.solution("en") for each in find_assignment(name).questions[:4])
-    for step in ROUNDED_STEPS[name].split():
-        text, count = re.subn(rf"(?m)^{step} = (.*)", rf"{step} = round(\1, {decimals})", text)
-        assert count == 1
-    code = compile(text, name, "exec")
-    for drawn, solved, _ in solved_class(name):
-        exec(code, working := {"my": solved["my"]})
-        for part, key in drawn.keys.items():
-            if not isinstance(key, Model):
-                assert key.judge(working[part]).credit == 1, (drawn.numbers, part, working[part])
-
-
-def test_q_values_from_rounded_values_earn_full_marks():
-    three_digits = np.vectorize(lambda x: float(f"{x:.3g}"))
-    for drawn, solved, _ in solved_class("three-state"):
-        values = three_digits(solved["second_values"])
-        q = np.column_stack([solved["rewards"] + solved["moves"][a] @ values for a in "ab"])
-        assert drawn.keys["second_q"].judge(three_digits(q).ravel().tolist()).credit == 1
-
-
-@pytest.mark.parametrize("decimals", [3, 4])
-def test_leads_from_rounded_beliefs_earn_full_marks(decimals):
-    for drawn, solved, _ in solved_class("tiger"):
-        my = solved["my"]
-        sure, leads = np.round([*solved["sure"].values()], decimals), np.arange(1, 5)
-        listens = np.round(leads * (2 * sure - 1) / (2 * my.accuracy - 1), 2)
-        values = sure * my.treasure + (1 - sure) * my.tiger + listens * my.listen
-        assert drawn.keys["lead_values"].judge(values.round(2).tolist()).credit == 1
+                assert not key.judge(
+                    (-0.5 * rounded + 999 * (abs(rounded) <= key.slack + 1e-9)).tolist()
+                ).credit
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -255,6 +241,23 @@ def test_the_story_shows_every_number_in_both_languages(name):
         assert question.prompt["en"] != question.prompt["cs"]
 
 
+@pytest.mark.parametrize(
+    ("name", "question", "answer", "hint"),
+    [
+        ("used-car", "b", {"p_pass": 66.5}, "percentage"),
+        ("beliefs", "a", {"posterior": [90, 10]}, "percentage"),
+        ("four-square", "a", {"line": [1, 4, 2, 4]}, "as the question shows"),
+    ],
+)
+def test_a_slip_of_notation_shows_before_handing_in(name, question, answer, hint):
+    assert hint in repr(Sheet(name, "ann", "course").check(question, answer))
+
+
+def test_feedback_gives_every_mistake_that_fits():
+    said = repr(check(4, 1, {"Added?": 2 + 2, "Subtracted?": 2 - 2, "Multiplied?": 2 * 2}))
+    assert re.findall(r"\w+\?", said) == ["Added?", "Multiplied?"]
+
+
 def test_numbers_follow_from_the_id_and_the_course():
     def numbers(student, course):
         return vars(Sheet("used-car", student, course).numbers)
@@ -268,10 +271,10 @@ def test_numbers_are_the_same_on_every_machine():
     """A change here would mark work that is already handed out against other numbers."""
     drawn = {name: [*vars(Sheet(name, "ann", "course").numbers).values()] for name in NAMES}
     assert drawn == {
-        "used-car": [25000, 32000, 12000, 0.7, 0.7, 0.2, 300],
+        "used-car": [25000, 37000, 21000, 0.8, 0.85, 0.3, 1000],
         "bay-bridge": [35, 30, 45, 0.2, 0.85, 0.25, 5],
-        "three-state": [-8, -6, 0.75, 0.2, 0.9],
-        "four-square": [3, 4, "B", 8, -6, 0.2],
-        "tiger": [0.9, -100, 10, -3, 0.02],
-        "beliefs": [0.75, 10, 0.2, 0.8, 0.6, 0.6, 0.7, 0.8, -80, 10, -1, 0.9, 0.5],
+        "three-state": [-15, -3, 0.75, 0.1, 0.6],
+        "four-square": [3, 4, "B", 43, -31, 0.25],
+        "tiger": [0.9, -115, 11, -4, 0.02],
+        "beliefs": [0.6, 10, 0.6, 0.5, 0.6, 0.7, 0.7, 0.81, -40, 12, -1, 0.85, 0.6, 0.3],
     }

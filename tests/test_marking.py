@@ -65,13 +65,21 @@ RIGHT = {
         [["b"], ["a"], []],
     ],
     "three-state second_values": [np.array([-10, -12.5]), "-10; -12,5", {"2": -12.5, "1": -10}],
+    "three-state first_q": [
+        np.array([[-19, -10], [-14, -20]]),
+        {(1, "a"): -19, (1, "b"): -10, (2, "b"): -20, (2, "a"): -14},
+    ],
+    "four-square winner": ["Player A", "hráč A"],
+    "four-square endings": [[(3, 1), (4, 3)], "(4,3), (3,1)"],
+    "used-car profit_untested": ["CZK 5800", "5 800,- Kč"],
+    "beliefs capacity": ["0.39 bits"],
     "three-state endless_value": ["-inf", "−∞", -np.inf],
     "four-square line": [[(1, 4), (2, 4), (2, 3), (4, 3)], "(1,4), (2, 4), (2,3), (4,3)"],
     "tiger survivors": [
         {"Li R R", "LiLiR", "li li li", ("Li", "L", "Li"), "Li L L"},
         "Li R R, Li Li R, Li Li Li, Li L Li, Li L L",
     ],
-    "beliefs posterior": ["(0.9, 0.1)", ("90 %", "1/10"), np.array([[0.9, 0.1]])],
+    "beliefs posterior": ["(0.9, 0.1)", ("90 %", "1/10"), np.array([[0.9, 0.1]]), {1: 0.1, 0: 0.9}],
 }
 WRONG = {
     "used-car good_if_pass": [
@@ -94,6 +102,8 @@ WRONG = {
     "three-state improved": [[["a", "b"]] * 2, {"a", "b"}, "b", "ab"],
     "three-state second_values": [{-10, -12.5}, [-10], [-10, np.nan], np.zeros(10**6)],
     "four-square row_4": [[True, True, True, -1, True, -1, True]],
+    "three-state first_q": [[[-19, -14], [-10, -20]], [[-19, -10], [-14]], [{-19, -10}] * 2],
+    "four-square endings": [[(4, 3), (4, 2), (2, 1), (3, 1)], (4, 3)],
     "four-square reachable": [9.005, 11],
     "four-square line": [[(1, 4), (2, 4), (2, 3)], [[(1, 4), (2, 4)]] * 4],
     "tiger survivors": [[f"Li {a} {b}" for a in ("Li", "L", "R") for b in ("Li", "L", "R")]],
@@ -135,6 +145,10 @@ def test_held_when_the_reading_decides(assignment, name, value):
         ("four-square", "row_1", [0] * 7, "maximised-instead-of-minimised"),
         ("three-state", "second_values", [-10, -20], "stay-and-move-exchanged"),
         ("tiger", "best_lead", 2, "one-step-rule"),
+        ("tiger", "li_li_r", [-16.85, 7.35], "entries-reversed"),
+        ("tiger", "plan_count", 27, "ended-plans-counted"),
+        ("bay-bridge", "gross_value", 36, "value-for-gain"),
+        ("bay-bridge", "choice_now", "car", None),  # any slip leads to the other of two options
     ],
 )
 def test_mistakes_worked_by_hand_are_named(assignment, name, value, label):
@@ -201,6 +215,7 @@ def test_the_end_of_a_model_may_be_written_in_any_way():
         "discount": 1,
     }
     assert mark("three-state", "model", process).points == 2.5
+    assert mark("three-state", "model", process | {"terminal": 3, "start": 1}).points == 2.5
 
 
 def honest(belief, observation, observed):

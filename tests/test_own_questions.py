@@ -82,6 +82,59 @@ def test_a_policy_and_a_vector(tmp_path):
     assert mark(assignment, "ann", namespace).points == 2
 
 
+def drawn(assignment, name):
+    return {variant(assignment, "course", n).numbers[name] for n in range(60)}
+
+
+CHOICE = """
+assignment = "near"
+prompt = "Which?"
+numbers.x = [90, 99.5, 100, 100.5, 110]
+parts.best = {{ metric = "{metric}", options = ["0", "1", "2", "observe", "act now", "either"] }}
+chapter = {chapter}
+[inputs]
+{inputs}
+"""
+ONE_STEP = 'model.discount = 0\nmodel.transition = [[[1]], [[1]]]\nmodel.reward = ["=x", 100]'
+SIGNAL = "belief = [0.5, 0.5]\nobservation = [[1, 0], [0, 1]]\nobservation_cost = 0\n"
+
+
+@pytest.mark.parametrize(
+    ("chapter", "metric", "inputs"),
+    [
+        (2, "best_actions", 'belief = [1]\naction_rewards = ["=x", 100, 0]'),
+        (
+            2,
+            "best_actions",
+            'belief = [1]\naction_rewards = ["=x", 100, 500]\nobjective = "minimize"',
+        ),
+        (5, "policy", ONE_STEP),
+        (6, "policy[0]", ONE_STEP),
+        (8, "act_now_actions", SIGNAL + 'action_rewards = ["=x", 100]'),
+        (8, "best_actions", SIGNAL + 'observed = 1\naction_rewards = [[7, "=x"], [7.01, 100]]'),
+        (
+            8,
+            "decision",
+            SIGNAL.replace("cost = 0", 'cost = "=x"') + "action_rewards = [[300, 100], [100, 300]]",
+        ),
+    ],
+)
+def test_near_ties_are_left_out_and_exact_ties_stay(tmp_path, chapter, metric, inputs):
+    text = CHOICE.format(chapter=chapter, metric=metric, inputs=inputs)
+    assert drawn(load(tmp_path, text)["near"], "x") == {90, 100, 110}
+    lenient = text.replace("options =", "tolerance = 0.1, options =")
+    assert len(drawn(load(tmp_path, lenient)["near"], "x")) == 5
+    with pytest.raises(InputError, match=r"parts\.best: the next best option"):
+        load(tmp_path, text.replace("90, 99.5, 100, 100.5, 110", "99.5"))
+
+
+def test_an_answer_of_zero_survives_floating_point(tmp_path):
+    text = PICNIC.replace("[0.3, 0.2, 0.6, 0.7]", "[0.7]").replace("[60, 80, 100]", "[700000]")
+    assignment = load(tmp_path, text.replace("[-20,", "[-300000,"))["weather"]
+    assert mark(assignment, "ann", {"earnings": 0}).points == 2
+    assert mark(assignment, "ann", {"earnings": 0.001}).points == 0
+
+
 def test_a_written_question_as_notepad_saves_it(tmp_path):
     text = 'assignment = "Tiger"\r\nprompt.cs = "Proč?"\r\npoints = 4\r\nsolution = "Protože."\r\n'
     assignment = load(tmp_path, text, "why.TOML", "utf-8-sig")["tiger"]

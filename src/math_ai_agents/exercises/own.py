@@ -1,7 +1,7 @@
 """An instructor's own questions, and the outline of one that goes into the students' notebook."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import product
 from operator import getitem
@@ -13,11 +13,15 @@ from math_ai_agents.core import analyze, with_changes
 from math_ai_agents.exercises.dice import Dice
 from math_ai_agents.exercises.keys.choices import Choice, Policy
 from math_ai_agents.exercises.keys.key import Key
+from math_ai_agents.exercises.near_ties import near_tie
 from math_ai_agents.exercises.own_file import as_python, metric_path
 from math_ai_agents.exercises.phrases import in_each_language
 from math_ai_agents.exercises.questions import Numbers, Part, Question, Recipe
 from math_ai_agents.exercises.self_check import key_for
 from math_ai_agents.inputs.errors import Fault, InputError, quote, suggest
+
+# An answer that is 0 on paper comes out of floating point as about this share of the inputs.
+_ROUNDING_ERROR = 1e-13
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,11 @@ def from_file(fields: Mapping[str, Any]) -> OwnQuestion:
     keys = [_keys(fields, my) if parts else {} for my in combinations]
     unfair = [n for n, each in enumerate(keys) if not all(key.clear for key in each.values())]
     if len(unfair) == len(keys):
+        name, key = next((name, key) for name, key in keys[0].items() if not key.clear)
+        rival = "the next best option" if isinstance(key, Choice | Policy) else "a mistake"
         remedy = "Choose numbers that set them further apart, or a smaller tolerance."
-        raise InputError(Fault("mistakes", "cannot be told from the right answer", remedy))
+        found = f"{rival} cannot be told from the right answer"
+        raise InputError(Fault(f"parts.{name}", found, remedy))
     outline = {
         "id": fields["id"],
         "story": fields.get("story", ""),
@@ -112,6 +119,8 @@ def _keys(fields: Mapping[str, Any], my: Numbers) -> dict[str, Key]:
                     hint: mistaken(rule, part["metric"])
                     for hint, rule in part.get("mistakes", {}).items()
                 },
+                near_tie(part["metric"], metrics, inputs, part.get("tolerance")),
+                _ROUNDING_ERROR * _largest(inputs),
             )
             for name, part in fields["parts"].items()
         }
@@ -122,19 +131,32 @@ def _keys(fields: Mapping[str, Any], my: Numbers) -> dict[str, Key]:
         raise InputError(*faults) from None
 
 
-def _key(name: str, part: Mapping[str, Any], expected: Any, mistakes: Mapping[str, Any]) -> Key:
+def _key(
+    name: str,
+    part: Mapping[str, Any],
+    expected: Any,
+    mistakes: Mapping[str, Any],
+    near: bool,
+    least_tolerance: float,
+) -> Key:
     options = part.get("options")
     if options is not None:
         expected = _as_names(expected)
-    key = key_for(
-        expected, mistakes, (), options, part.get("tolerance", 0), part.get("exact", False)
-    )
+    tolerance = max(part.get("tolerance", 0), least_tolerance)
+    key = key_for(expected, mistakes, (), options, tolerance, part.get("exact", False))
     if isinstance(key, Choice | Policy):
         right = np.hstack(key.expected).tolist()
         if missing := [each for each in right if each not in (options or ())]:
             remedy = "List every name that the student may choose from."
             raise InputError(Fault(f"parts.{name}.options", f"lacks {quote(missing[0])}", remedy))
+        return replace(key, close_call=near)
     return key
+
+
+def _largest(value: Any) -> float:
+    if isinstance(value, dict | list):
+        return max(map(_largest, value.values() if isinstance(value, dict) else value), default=0)
+    return abs(value) if isinstance(value, int | float) else 0
 
 
 def _as_names(value: Any) -> Any:

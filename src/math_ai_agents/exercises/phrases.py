@@ -40,8 +40,12 @@ def phrase(code: str, language: str, **details: object) -> str:
 def feedback(verdict: Verdict, language: str, marked: bool = False) -> str:
     """A mistake's label that is not one of ours is an author's own hint, and shows as it is."""
     if verdict.mistake is not None:
-        known = shipped("phrases.toml")["mistakes"].get(verdict.mistake)
-        return phrase("mistake", language, hint=known[language] if known else verdict.mistake)
+        known = shipped("phrases.toml")["mistakes"]
+        hints = (
+            known[label][language] if label in known else label
+            for label in (verdict.mistake, *verdict.other_mistakes)
+        )
+        return phrase("mistake", language, hint=f" {phrase('or-else', language)} ".join(hints))
     if marked and verdict.code == "blank":
         return phrase("unanswered", language)
     if marked and verdict.code in ("two-readings", "bare-comma"):

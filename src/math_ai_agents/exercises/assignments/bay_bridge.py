@@ -8,6 +8,7 @@ from math_ai_agents.exercises.assignments.observing import (
     CONCLUSIONS,
     Observing,
     conclusion,
+    distinct,
     two_by_two,
 )
 from math_ai_agents.exercises.dice import Dice
@@ -44,7 +45,8 @@ def candidates(dice: Dice) -> Iterator[Numbers]:
             dice.percent(70, 95),
             dice.percent(10, 35),
         )
-        if conclusion(1 - p_jam, 1 - false_alarm, 1 - hit, gain, loss, wait) == wanted:
+        found = conclusion(1 - p_jam, 1 - false_alarm, 1 - hit, gain, loss, wait)
+        if found == wanted and distinct(p_jam, hit):
             yield Numbers(
                 train=clear + gain,
                 car_clear=clear,

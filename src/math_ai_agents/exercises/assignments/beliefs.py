@@ -1,13 +1,11 @@
 """Chapter 8's three questions, and the five experiments on the repeated Tiger."""
 
-import json
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from math_ai_agents.core import analyze
+from math_ai_agents.core import analyze, sweep
 from math_ai_agents.exercises.assignments.listening import ACTIONS, builtin, greedy_lead
 from math_ai_agents.exercises.assignments.observing import Observing, two_by_two
 from math_ai_agents.exercises.dice import Dice
@@ -32,12 +30,15 @@ ORIGINAL = Numbers(
     listen=-1,
     discount=0.95,
     low_discount=0.5,
+    b=0.5,
 )
 AGENTS = Options({"1": ["h = 1", "greedy"], "2": ["h = 2"], "same": ["equal", "stejně"]})
 STEPS = 40
+STATES = ("0", "1")
 
 
 def candidates(dice: Dice) -> Iterator[Numbers]:
+    beliefs = dice.pick([(0.01, 0.02), (0.2, 0.3, 0.7, 0.8), (0.98, 0.99)])
     while True:
         my = Numbers(
             sensor=dice.percent(60, 95),
@@ -47,12 +48,13 @@ def candidates(dice: Dice) -> Iterator[Numbers]:
             stay_1=dice.percent(60, 90, 10),
             true_0=dice.percent(60, 90, 10),
             true_1=dice.percent(60, 90, 10),
-            accuracy=dice.percent(75, 90),
-            tiger=-dice.pick(range(40, 151, 10)),
-            treasure=10,
-            listen=-1,
-            discount=dice.pick([0.9, 0.95]),
-            low_discount=0.5,
+            accuracy=dice.percent(75, 90, 1),
+            tiger=-dice.pick(range(40, 151, 5)),
+            treasure=dice.pick(range(10, 21)),
+            listen=-dice.pick([1, 2]),
+            discount=dice.percent(85, 95),
+            low_discount=dice.percent(30, 60, 10),
+            b=dice.pick(beliefs),
         )
         drift = my.prior * (1 - my.stay_0) - (1 - my.prior) * (1 - my.stay_1)
         if abs(drift) > 0.077 and greedy_lead(my):
@@ -60,8 +62,7 @@ def candidates(dice: Dice) -> Iterator[Numbers]:
 
 
 def keys(my: Numbers) -> dict[str, Key]:
-    tiger = json.dumps(builtin(my))
-    return _observations(my) | _experiments(tiger, my.discount) | _impatient(tiger, my.low_discount)
+    return _observations(my) | _experiments(my) | _impatient(my)
 
 
 def _observations(my: Numbers) -> dict[str, Key]:
@@ -81,11 +82,15 @@ def _observations(my: Numbers) -> dict[str, Key]:
         "posterior": Vector(
             guess.posteriors[0].tolist(),
             {"prior-for-posterior": guess.prior, "not-normalised": guess.likelihoods[0] / 2},
+            STATES,
+            probability=True,
         ),
         "break_even_cost": Number(
             guess.metrics["break_even_cost"], {"maximum-before-averaging": my.stake}
         ),
-        "prediction": Vector(drifting["predictive_belief"], {"prior-for-prediction": prior}),
+        "prediction": Vector(
+            drifting["predictive_belief"], {"prior-for-prediction": prior}, STATES, probability=True
+        ),
         "drifted_posterior": Vector(
             drifting["posterior"],
             {
@@ -93,17 +98,18 @@ def _observations(my: Numbers) -> dict[str, Key]:
                 for label, mistake in _MISTAKES.items()
                 if label != "transposed"
             },
+            STATES,
             slack=0.001,
+            probability=True,
             carried=[(joint / chance).tolist() for chance in roundings(joint.sum())],
         ),
     }
 
 
-@lru_cache(maxsize=256)
-def _experiments(tiger: str, discount: float) -> dict[str, Key]:
-    """Cached, because these take longest and several students share each Tiger."""
-    model = json.loads(tiger) | {"discount": discount}
-    plans = [analyze(10, {"model": model, "horizon": h})["metrics"] for h in (1, 2, 3)]
+def _experiments(my: Numbers) -> dict[str, Key]:
+    model = builtin(my) | {"discount": my.discount}
+    reports = sweep(10, {"model": model}, "horizon", [1, 2, 3], brief=True)
+    plans = [report["metrics"] for report in reports]
     play = analyze(11, {"model": model, "lookahead": 2, "steps": STEPS, "runs": 0})["metrics"]
     returns = [row["return"] for row in play["comparison"]]
     leads = [row["lead"] for row in play["comparison"]]
@@ -113,13 +119,13 @@ def _experiments(tiger: str, discount: float) -> dict[str, Key]:
         one, two = (max(np.dot(each["alpha_vectors"], [belief, 1 - belief])) for each in plans[:2])
         return float(two - one)
 
-    values, listen = [each["value"] for each in plans], model["listen_reward"]
+    values, threshold = [each["value"] for each in plans], plans[1]["action_regions"][0]["to"]
     return {
         "value_2": Number(
-            values[1], {"discount-forgotten": listen + (values[1] - listen) / discount}
+            values[1], {"discount-forgotten": my.listen + (values[1] - my.listen) / my.discount}
         ),
         "value_3": Number(values[2]),
-        "threshold": Number(plans[1]["action_regions"][0]["to"]),
+        "threshold": Number(threshold, {"sides-exchanged": 1 - threshold}, probability=True),
         "leads": Vector(leads, exact=True),
         "returns": Vector(returns),
         "better_agent": Choice(
@@ -131,13 +137,14 @@ def _experiments(tiger: str, discount: float) -> dict[str, Key]:
     }
 
 
-@lru_cache(maxsize=256)
-def _impatient(tiger: str, discount: float) -> dict[str, Key]:
-    model = json.loads(tiger) | {"discount": discount}
-    metrics = analyze(10, {"model": model, "horizon": 5, "search": "tree"})["metrics"]
+def _impatient(my: Numbers) -> dict[str, Key]:
+    inputs = {"model": builtin(my) | {"discount": my.low_discount}, "horizon": 5, "search": "tree"}
+    reports = sweep(10, inputs | {"belief": [0.5, 0.5]}, "belief[0]", [0.5, my.b], brief=True)
+    even, own = (report["metrics"] for report in reports)
+    near = close_call(sorted(own["action_values"])[-2:], 0.377)
     return {
-        "impatient_q": Vector(metrics["action_values"][:2], slack=0.005),
-        "impatient_action": Choice(metrics["best_actions"], ACTIONS),
+        "impatient_q": Vector(even["action_values"][:2], slack=0.005),
+        "impatient_action": Choice(own["best_actions"], ACTIONS, close_call=near),
     }
 
 

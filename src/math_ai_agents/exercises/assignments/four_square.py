@@ -6,7 +6,7 @@ from typing import Any
 
 from math_ai_agents.core import analyze
 from math_ai_agents.exercises.dice import Dice
-from math_ai_agents.exercises.keys.choices import Choice, Options, Policy
+from math_ai_agents.exercises.keys.choices import Choice, Options, Policy, Selection
 from math_ai_agents.exercises.keys.function import Task
 from math_ai_agents.exercises.keys.key import Key
 from math_ai_agents.exercises.keys.numeric import Number, Vector
@@ -16,7 +16,9 @@ from math_ai_agents.models.row_game import row_game
 
 ORIGINAL = Numbers(start_a=1, start_b=4, first="A", a_wins=1, b_wins=-1, slip=0.2)
 OPEN = ("(1,4)", "(2,4)", "(3,4)", "(1,3)", "(2,3)", "(1,2)", "(3,2)")
-POSITIONS = Options([*OPEN, "(4,3)", "(4,2)", "(2,1)", "(3,1)"])
+FINISHED = ("(4,3)", "(4,2)", "(2,1)", "(3,1)")
+POSITIONS = Options([*OPEN, *FINISHED])
+PLAYERS = Options({name: [f"player {name}", f"hráč {name}"] for name in "AB"})
 # From these the win is at least two moves away, and the quickest way to it is unique.
 STARTS = ((1, 4), (2, 4), (3, 4), (1, 3), (1, 2))
 
@@ -28,9 +30,9 @@ def candidates(dice: Dice) -> Iterator[Numbers]:
             start_a=start_a,
             start_b=start_b,
             first=dice.pick("AB"),
-            a_wins=dice.pick(range(1, 10)),
-            b_wins=-dice.pick(range(1, 10)),
-            slip=dice.percent(10, 40, 10),
+            a_wins=dice.pick(range(1, 51)),
+            b_wins=-dice.pick(range(1, 51)),
+            slip=dice.pick([0.1, 0.2, 0.25, 0.3, 0.4]),
         )
 
 
@@ -40,7 +42,7 @@ def keys(my: Numbers) -> dict[str, Key]:
     slippery = analyze(7, {"game": _game(my, my.slip), "rows": 2})["metrics"]["table"]
     meeting = OPEN.index("(2,3)")
     return {
-        "winner": Choice([metrics["winner"]], Options("AB")),
+        "winner": Choice([metrics["winner"]], PLAYERS),
         "line": Policy([[each] for each in metrics["best_line"]], POSITIONS, known_length=False),
         "slippery_b": Number(
             slippery[1]["values"][meeting], {"chance-forgotten": rows[1][meeting]}
@@ -49,6 +51,7 @@ def keys(my: Numbers) -> dict[str, Key]:
             slippery[2]["values"][meeting], {"chance-forgotten": rows[2][meeting]}
         ),
         "reachable": Number(len(metrics["reachable"]), exact=True),
+        "endings": Selection([end for end in FINISHED if end in metrics["reachable"]], POSITIONS),
         **{
             f"row_{number}": Vector(rows[number], _misplayed(my, number), OPEN, exact=True)
             for number in range(1, 5)
@@ -70,7 +73,7 @@ def _moves(slip: float) -> dict[str, Any]:
 
 
 def _scores(my: Numbers) -> dict[str, int]:
-    return {"(4,3)": my.a_wins, "(4,2)": my.a_wins, "(2,1)": my.b_wins, "(3,1)": my.b_wins}
+    return dict(zip(FINISHED, [my.a_wins, my.a_wins, my.b_wins, my.b_wins], strict=True))
 
 
 def _game(my: Numbers, slip: float) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from math_ai_agents.core import analyze
 from math_ai_agents.exercises.keys.choices import Choice, Options, close_call
-from math_ai_agents.exercises.keys.numeric import Number, roundings
+from math_ai_agents.exercises.keys.numeric import Number, as_written, roundings, third_digit
 from math_ai_agents.models.arrays import Floats
 
 # Probabilities kept to three decimals, twice over, move a value by this share of the stakes.
@@ -42,11 +42,11 @@ class Observing:
         return Number(self.metrics["act_now_action_values"][action], mistakes)
 
     def action_now(self) -> Choice:
-        return self._choice(self.metrics["act_now_actions"], self.prediction, {})
+        return self._choice(self.metrics["act_now_actions"], self.prediction)
 
     def chance(self, signal: int) -> Number:
         mistakes = {"unweighted-average": self.likelihoods[signal].mean()}
-        return Number(self.metrics["signal_probabilities"][signal], mistakes)
+        return Number(self.metrics["signal_probabilities"][signal], mistakes, probability=True)
 
     def posterior(self, signal: int, state: int = 0) -> Number:
         joint = self.prediction[state] * self.likelihoods[signal, state]
@@ -57,7 +57,7 @@ class Observing:
         }
         carried = self._rounded_posteriors(signal)[:, state].tolist()
         exact = self.metrics["signal_posteriors"][signal][state]
-        return Number(exact, mistakes, carried=carried)
+        return Number(exact, mistakes, carried=carried, probability=True)
 
     def value_after(self, signal: int, action: int) -> Number:
         rewards = self.rewards[action]
@@ -73,8 +73,7 @@ class Observing:
 
     def action_after(self, signal: int) -> Choice:
         best = self.metrics["signal_best_actions"][signal]
-        unmoved = {"prior-for-posterior": self.metrics["act_now_actions"]}
-        return self._choice(best, self.posteriors[signal], unmoved)
+        return self._choice(best, self.posteriors[signal])
 
     def total(self) -> Number:
         """The value of observing first, after the cost."""
@@ -93,6 +92,7 @@ class Observing:
             "cost-included": gross - self.cost,
             "maximum-before-averaging": self.metrics["value_of_perfect_information"],
             "wrong-sign": -gross,
+            "value-for-gain": self.metrics["observe_value_before_cost"],
         }
         return self._informed(gross, mistakes, 1)
 
@@ -114,13 +114,10 @@ class Observing:
         near |= close_call(self.metrics["act_now_action_values"], self.gap)
         return Choice(best[self.metrics["decision"]], options, mistakes, near)
 
-    def _choice(self, best: list[str], belief: Floats, mistakes: dict[str, list[str]]) -> Choice:
-        values = self.sign * self.rewards @ belief
-        # With two actions every wrong answer is also the worst one, so that says little unless
-        # the problem is one of costs.
-        if self.sign < 0:
-            mistakes.setdefault(self.backwards, [self.actions.names[values.argmin()]])
-        return Choice(best, self.actions, mistakes, close_call(values.tolist(), self.gap))
+    def _choice(self, best: list[str], belief: Floats) -> Choice:
+        """It names no mistake: with two actions, every slip leads to the same wrong answer."""
+        near = close_call((self.rewards @ belief).tolist(), self.gap)
+        return Choice(best, self.actions, close_call=near)
 
     def _best(self, beliefs: Floats, sign: int) -> Floats:
         return np.asarray(sign * (sign * beliefs @ self.rewards.T).max(axis=-1))
@@ -139,17 +136,19 @@ class Observing:
         """A key for a value that moves, in the direction of `sign`, with the gain of observing."""
         carried = [exact + sign * error for error in self._rounding_errors]
         slack = THIRD_DECIMAL * float(np.ptp(self.rewards, axis=1).max())
-        return Number(exact, mistakes, slack, carried=carried)
+        subtracted = self.metrics["observe_value_before_cost"], self.metrics["act_now_value"]
+        return Number(exact, mistakes, max(slack, third_digit(*subtracted)), carried=carried)
 
     @cached_property
     def _rounding_errors(self) -> list[float]:
-        after = [self._best(self._rounded_posteriors(o), self.sign).tolist() for o in (0, 1)]
+        best = (self._best(self._rounded_posteriors(o), self.sign).tolist() for o in (0, 1))
+        after = [as_written(*values) for values in best]
         exact = self.metrics["observe_value_before_cost"]
         totals = {
             chance * first + (1 - chance) * second
             for chance, first, second in product(roundings(self.chances[0]), *after)
         }
-        return [self.sign * (total - exact) for total in totals]
+        return [self.sign * (total - exact) for total in as_written(*totals)]
 
 
 # What to do at the outset, and whether the signal can change the action.
@@ -172,6 +171,11 @@ def conclusion(
     informed = max(first, 0) + max(now - first, 0)
     values = {"risky": now, "safe": 0, "observe": informed - cost}
     return max(values, key=values.__getitem__), informed > max(now, 0) + 1e-9
+
+
+def distinct(prior: float, likelihood: float) -> bool:
+    """Whether feedback can tell a kept prior from a likelihood taken for the posterior."""
+    return prior not in (likelihood, round(1 - likelihood, 2))
 
 
 def two_by_two(first: float, second: float) -> list[list[float]]:

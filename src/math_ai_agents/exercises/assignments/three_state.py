@@ -13,7 +13,7 @@ from math_ai_agents.exercises.keys.function import Task
 from math_ai_agents.exercises.keys.key import Key
 from math_ai_agents.exercises.keys.meaning import mdp_meaning
 from math_ai_agents.exercises.keys.model import Model
-from math_ai_agents.exercises.keys.numeric import Number, Vector
+from math_ai_agents.exercises.keys.numeric import Number, Vector, third_digit
 from math_ai_agents.exercises.questions import Numbers
 from math_ai_agents.models.arrays import Floats, Ints
 
@@ -23,20 +23,38 @@ NAMES = {
     "actions": Options("ab"),
 }
 LIVE = ("1", "2")
-GAP = 0.137  # between the Q-values of a state, in every round
+PAIRS = ("1,a", "1,b", "2,a", "2,b")
+# Whether it pays to move to the cheaper state, and whether one improvement of (a, a) finds that.
+CONCLUSIONS = ((False, False), (True, False), (True, True), (True, True))
 
 
 def candidates(dice: Dice) -> Iterator[Numbers]:
-    moves = dice.pick([True, True, True, False])  # whether it pays to move to the cheaper state
+    wanted = dice.pick(CONCLUSIONS)
     while True:
-        costs = dice.pick(range(1, 10)), dice.pick(range(1, 10))
-        swap, leave = dice.pick([0.4, 0.6, 0.75, 0.8, 0.9]), dice.pick([0.1, 0.2, 0.25, 0.4])
-        saving = (max(costs) - min(costs)) * swap / leave - max(costs)
-        if costs[0] != costs[1] and abs(saving) > GAP and (saving > 0) == moves:
-            discount = dice.pick([0.8, 0.9])
-            yield Numbers(
-                reward_1=-costs[0], reward_2=-costs[1], swap=swap, leave=leave, discount=discount
-            )
+        my = Numbers(
+            reward_1=-dice.pick(range(1, 26)),
+            reward_2=-dice.pick(range(1, 26)),
+            swap=dice.pick([0.4, 0.6, 0.7, 0.75, 0.8, 0.9]),
+            leave=dice.pick([0.1, 0.2, 0.25, 0.4]),
+            discount=dice.pick([0.5, 0.6, 0.8, 0.9]),
+        )
+        if my.reward_1 != my.reward_2 and _conclusion(my) == wanted:
+            yield my
+
+
+def _conclusion(my: Numbers) -> tuple[bool, bool]:
+    """Sorts random numbers more cheaply than `analyze`, which gives the keys.
+
+    In the dearer state, a beats b if `swap` times the difference between the two states' values
+    exceeds `leave` times the size of its own. Those values are first (b, b)'s, then (a, a)'s.
+    """
+    cheap, dear = sorted([-my.reward_1, -my.reward_2])
+    mean = (dear + cheap) / 2 / (1 - my.discount)
+    difference = (dear - cheap) / (1 - my.discount * (1 - 2 * my.swap))
+    return (
+        my.swap * (dear - cheap) > my.leave * dear,
+        my.swap * difference > my.leave * (mean + difference / 2),
+    )
 
 
 def keys(my: Numbers) -> dict[str, Key]:
@@ -48,7 +66,7 @@ def keys(my: Numbers) -> dict[str, Key]:
         "expected_tries": Number(
             waiting["expected_steps"][0], {"stay-and-move-exchanged": 1 / (1 - my.leave)}
         ),
-        "six_failures": Number(waiting["distribution"][0]),
+        "six_failures": Number(waiting["distribution"][0], probability=True),
         "guess": best,
         "first_values": _values(
             plain,
@@ -93,17 +111,12 @@ def _waiting(leave: float) -> dict[str, Any]:
 def _values(metrics: Mapping[str, Any], number: int, mistakes: Mapping[str, Any]) -> Vector:
     values = metrics["values_by_round"][number][:2]
     wrong = {**mistakes, "wrong-sign": np.negative(values)}
-    return Vector(values, wrong, LIVE, _slack(values))
+    return Vector(values, wrong, LIVE, third_digit(*values))
 
 
 def _q_values(metrics: Mapping[str, Any], number: int, rewards: Floats) -> Vector:
     q = metrics["q_values_by_round"][number]
-    return Vector(q, {"reward-forgotten": q - rewards.repeat(2)}, slack=_slack(q))
-
-
-def _slack(values: list[float]) -> float:
-    """One unit in the third digit, which is what a rounded value can pass on to the next."""
-    return float(10 ** (np.floor(np.log10(np.abs(values).max()) + 1e-9) - 2))
+    return Vector(q, {"reward-forgotten": q - rewards.repeat(2)}, PAIRS, third_digit(*q))
 
 
 def _policy(metrics: Mapping[str, Any], number: int) -> Policy:
@@ -116,8 +129,13 @@ def _policy(metrics: Mapping[str, Any], number: int) -> Policy:
         NAMES["actions"],
         {"minimised-instead-of-maximised": worst},
         LIVE,
-        any(close_call(pair, GAP) for pair in rounds.reshape(-1, 2).tolist()),
+        any(map(_too_close, rounds.reshape(-1, 2).tolist())),
     )
+
+
+def _too_close(q_values: list[float]) -> bool:
+    """Whether working to three digits could leave a student unsure which is greater."""
+    return close_call(q_values, max(0.137, 2.37 * third_digit(*q_values)))
 
 
 def _swap_exchanged(my: Numbers, metrics: Mapping[str, Any]) -> dict[str, list[float]]:

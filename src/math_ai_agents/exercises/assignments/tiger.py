@@ -14,7 +14,7 @@ from math_ai_agents.exercises.keys.function import Task
 from math_ai_agents.exercises.keys.key import Key
 from math_ai_agents.exercises.keys.meaning import pomdp_meaning
 from math_ai_agents.exercises.keys.model import Model
-from math_ai_agents.exercises.keys.numeric import Number, Vector
+from math_ai_agents.exercises.keys.numeric import Number, Vector, as_written
 from math_ai_agents.exercises.questions import Numbers
 from math_ai_agents.models.arrays import Floats
 
@@ -37,6 +37,8 @@ NAMES = {
 SHORT = {"listen": "Li", "open-left": "L", "open-right": "R"}
 PLANS = Options(f"Li {right} {left}" for right, left in product(SHORT.values(), repeat=2))
 LEADS = range(1, 5)
+# A lead's value is a prize less the cost of listening, each of which may be rounded to 0.1.
+LEAD_SLACK = 0.14
 
 
 def candidates(dice: Dice) -> Iterator[Numbers]:
@@ -44,9 +46,9 @@ def candidates(dice: Dice) -> Iterator[Numbers]:
     while True:
         my = Numbers(
             accuracy=dice.percent(70, 90),
-            tiger=-dice.pick(range(40, 201, 10)),
-            treasure=dice.pick(range(10, 31, 5)),
-            listen=-dice.pick([1, 2, 3]),
+            tiger=-dice.pick(range(40, 251, 5)),
+            treasure=dice.pick(range(10, 41)),
+            listen=-dice.pick(range(1, 6)),
             x=dice.pick([(0.3, 0.4, 0.6, 0.7), (0.9, 0.95, 0.98), (0.1, 0.05, 0.02)][action]),
         )
         values = [_lead_value(my, sure_after(my.accuracy, lead), lead) for lead in range(1, 7)]
@@ -73,11 +75,17 @@ def _one_step(my: Numbers, model: Mapping[str, Any]) -> dict[str, Key]:
     metrics = analyze(10, {"model": model, "horizon": 1, "belief": [1 - my.x, my.x, 0]})["metrics"]
     low, high = metrics["action_regions"][0]["to"], metrics["action_regions"][-1]["from"]
     free = my.treasure / (my.treasure - my.tiger)
+    listen, left, right = metrics["action_values"]
     mirrored = {"open-left": "open-right", "open-right": "open-left", "listen": "listen"}
     return {
-        "right_below": Number(low, {"sides-exchanged": high, "cost-forgotten": free}),
+        "right_below": Number(
+            low, {"sides-exchanged": high, "cost-forgotten": free}, probability=True
+        ),
         # So close to 1, forgetting the cost moves it no more than rounding does.
-        "left_above": Number(high, {"sides-exchanged": low}),
+        "left_above": Number(high, {"sides-exchanged": low}, probability=True),
+        "values_at_x": Vector(
+            [listen, left, right], {"sides-exchanged": [listen, right, left]}, [*SHORT.values()]
+        ),
         "best_at_x": Choice(
             metrics["best_actions"],
             ACTIONS,
@@ -105,17 +113,19 @@ def _two_steps(my: Numbers, model: Mapping[str, Any]) -> dict[str, Key]:
             "cost-forgotten": vectors[plan] - my.listen,
             "sides-exchanged": vectors[opposite],
         }
+        if not np.isclose(*vectors[plan]):
+            mistakes["entries-reversed"] = vectors[plan][::-1]
         return Vector(vectors[plan].tolist(), mistakes, NAMES["states"].names)
 
     def crossing(first: Floats, second: Floats) -> Number:
         x = _crossing(first, second)
-        # The two vectors may have been rounded to one decimal, a half going either way.
-        carried = [_crossing((first + e).round(1), (second + e).round(1)) for e in (1e-9, -1e-9)]
-        return Number(x, {"sides-exchanged": 1 - x}, carried=carried)
+        written = product(*map(as_written, [*first, *second]))
+        carried = {_crossing(*np.reshape(entries, (2, 2))) for entries in written}
+        return Number(x, {"sides-exchanged": 1 - x}, carried=[*carried], probability=True)
 
     right_at_once, next_best = np.array(metrics["alpha_vectors"])[:2, :2]
     return {
-        "plan_count": Number(len(vectors), exact=True),
+        "plan_count": Number(len(vectors), {"ended-plans-counted": len(SHORT) ** 3}, exact=True),
         "li_li_r": vector("Li Li R", "Li R Li"),
         "li_l_r": vector("Li L R", "Li R L"),
         "survivors": Selection(
@@ -146,16 +156,22 @@ def _leads(my: Numbers, model: Mapping[str, Any]) -> dict[str, Key]:
     inputs = {"model": model, "lead": 1, "compare": len(LEADS), "steps": 1, "runs": 0}
     table = analyze(11, inputs)["metrics"]["comparison"]
     values, beliefs = [row["endless"] for row in table], [row["belief"] for row in table]
-    carried = [
-        [_lead_value(my, round(beliefs[lead - 1], decimals), lead) for lead in LEADS]
-        for decimals in (2, 3)
-    ]
     free = [belief * my.treasure + (1 - belief) * my.tiger for belief in beliefs]
     by_rule = next(lead for lead, value in zip(LEADS, free, strict=True) if value > my.listen)
     return {
-        "after_two": Number(beliefs[1], {"likelihood-for-posterior": my.accuracy**2}),
+        "after_two": Number(
+            beliefs[1], {"likelihood-for-posterior": my.accuracy**2}, probability=True
+        ),
         "roars_by_rule": Number(by_rule, exact=True),
-        "lead_values": Vector(values, {"cost-forgotten": free}, slack=0.03, carried=carried),
+        **{
+            f"lead_{lead}": Number(
+                values[n],
+                {"cost-forgotten": free[n]},
+                LEAD_SLACK,
+                carried=[_lead_value(my, round(beliefs[n], 3), lead)],
+            )
+            for n, lead in enumerate(LEADS)
+        },
         "best_lead": Number(LEADS[np.argmax(values)], {"one-step-rule": by_rule}, exact=True),
     }
 

@@ -8,6 +8,7 @@ from math_ai_agents.exercises.assignments.observing import (
     CONCLUSIONS,
     Observing,
     conclusion,
+    distinct,
     two_by_two,
 )
 from math_ai_agents.exercises.dice import Dice
@@ -20,7 +21,13 @@ from math_ai_agents.models.arrays import Floats
 ORIGINAL = Numbers(
     price=30000, worth=40000, repairs=14000, p_good=0.7, pass_good=0.8, pass_bad=0.35, fee=1000
 )
-_ACTIONS = {"buy": ["koupit", "kup"], "walk-away": ["walk", "nekoupit", "nekupovat", "odejít"]}
+_ACTIONS = {
+    "buy": ["buy at once", "koupit", "rovnou koupit", "kup"],
+    "walk-away": [
+        *("walk", "walk away at once", "don't buy", "do not buy", "not buy"),
+        *("nekoupit", "nekupovat", "odejít", "odmítnout"),
+    ],
+}
 ACTIONS = Options(_ACTIONS)
 STRATEGIES = Options(_ACTIONS | {"test": ["test first", "testovat", "otestovat"]})
 
@@ -32,7 +39,8 @@ def candidates(dice: Dice) -> Iterator[Numbers]:
         loss, fee = dice.pick(range(3000, 16001, 1000)), dice.pick(range(200, 1501, 100))
         p_good = dice.percent(20, 80, 10)
         pass_good, pass_bad = dice.percent(70, 95), dice.percent(10, 45)
-        if conclusion(p_good, pass_good, pass_bad, gain, loss, fee) == wanted:
+        found = conclusion(p_good, pass_good, pass_bad, gain, loss, fee)
+        if found == wanted and distinct(p_good, pass_good):
             yield Numbers(
                 price=price,
                 worth=price + gain,

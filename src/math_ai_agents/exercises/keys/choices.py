@@ -99,10 +99,14 @@ class Policy(Key):
             answer = bracketed if len(bracketed) > 1 else list(words[0]) if letters else words
         if type(answer) in (list, tuple) and len(answer) > len(self.expected):
             answer = [each for each in answer if each not in ([], None)]  # terminal states
-        given = in_order(answer, self.names, len(self.expected))
         if not self.known_length:
-            found = [[self.options.find(each)] for each in given or ()]
+            found = (
+                [[self.options.find(x)] for x in answer] if type(answer) in (list, tuple) else []
+            )
+            if not found or [None] in found:
+                return Verdict("not-a-sequence")
             return RIGHT if found == [list(best) for best in self.expected] else WRONG
+        given = in_order(answer, self.names, len(self.expected))
         if given is None:
             return Verdict("length", details={"count": len(self.expected)})
         pairs = zip(self.expected, given, strict=True)

@@ -14,7 +14,7 @@ FORM_FAULTS = frozenset(
     {
         *("boolean", "nan", "not-a-number", "one-number", "two-readings", "bare-comma", "length"),
         *("not-an-option", "forwarded", "raised", "returns-nothing", "not-a-model"),
-        "invalid-model",
+        *("invalid-model", "not-a-probability", "not-a-sequence"),
     }
 )
 
@@ -24,6 +24,7 @@ class Verdict:
     """`code` names a phrase, which `details` fill in. `credit` is the share of the points earned.
 
     `held` means that the answer has several readings, and that they earn different marks.
+    `other_mistakes` lead to the same answer as `mistake`.
     """
 
     code: str
@@ -31,6 +32,7 @@ class Verdict:
     mistake: str | None = None
     held: bool = False
     details: Mapping[str, object] = field(default_factory=dict)
+    other_mistakes: Sequence[str] = ()
 
     def of_form(self) -> "Verdict":
         """What may be said before the work is handed in."""
@@ -63,9 +65,13 @@ class Key(ABC):
             return BLANK
         verdict = self.compare(answer)
         if verdict.code in ("wrong", "some-entries", "model-differs"):
-            for label, value in self.mistakes.items():
-                if self.expecting(value).compare(answer).credit == 1:
-                    return Verdict("mistake", verdict.credit, label)
+            labels = [
+                label
+                for label, value in self.mistakes.items()
+                if self.expecting(value).compare(answer).credit == 1
+            ]
+            if labels:
+                return Verdict("mistake", verdict.credit, labels[0], other_mistakes=labels[1:])
         return verdict
 
     @property

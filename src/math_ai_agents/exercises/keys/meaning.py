@@ -106,6 +106,9 @@ def _with_text_names(model: Mapping[str, Any]) -> dict[str, Any]:
         for key in (STATES, "terminal"):
             if isinstance(written.get(key), list | tuple):
                 written[key] = [str(item) for item in written[key]]
+        for key in ("terminal", "start"):
+            if type(written.get(key)) is int:
+                written[key] = str(written[key])
     return written
 
 

@@ -12,7 +12,9 @@ import numpy as np
 from math_ai_agents.exercises.keys.key import BLANK, RIGHT, WRONG, Key, Verdict, combine, in_order
 from math_ai_agents.inputs.numbers import readings
 
-_UNITS = re.compile(r"(?i)(,-)?\s*(czk|kč|kc|korun|min\.?|minut[aey]?|minutes|points?|bod[uůy]?)?$")
+_UNITS = re.compile(
+    r"(?i)^czk|(,-)?\s*((czk|kč|kc|korun|min|minut[aey]?|minutes|points?|(bod|bit)[suůy]?)\.?)?$"
+)
 _INFINITY = re.compile(r"(?i)\s*([-−+]?)\s*(inf|infinity|∞|nekone[cč]no)\s*")
 
 
@@ -21,7 +23,8 @@ class Number(Key):
     """Accepts the number to three significant digits, or to two decimals if that is within 5 %.
 
     `carried` lists what the working gives when its steps are rounded to two decimals, and `slack`
-    is how far finer rounding can stray. `exact` allows no rounding at all.
+    is how far finer rounding can stray. `exact` allows no rounding at all. A `probability` above 1
+    is probably a percentage without its sign, which the self-check can point out.
     """
 
     expected: float
@@ -29,13 +32,14 @@ class Number(Key):
     slack: float = 0.0
     exact: bool = False
     carried: Sequence[float] = ()
+    probability: bool = False
 
     def expecting(self, value: float) -> "Number":
         shifted = [each - self.expected + value for each in self.carried]
         return replace(self, expected=value, mistakes={}, carried=shifted)
 
     def accepts(self, value: float) -> bool:
-        if isclose(value, self.expected, rel_tol=1e-9, abs_tol=0 if self.expected else 1e-12):
+        if isclose(value, self.expected, rel_tol=1e-9, abs_tol=1e-12):
             return True
         if self.exact or not (isfinite(value) and isfinite(self.expected)):
             return False
@@ -64,7 +68,9 @@ class Number(Key):
         if len(values) > 1:
             details = {"first": f"{values[0]:.12g}", "second": f"{values[1]:.12g}"}
             return Verdict("two-readings", held=any(accepted), details=details)
-        return RIGHT if accepted[0] else WRONG
+        if accepted[0]:
+            return RIGHT
+        return Verdict("not-a-probability") if self.probability and values[0] > 1 else WRONG
 
     @property
     def clear(self) -> bool:
@@ -91,6 +97,7 @@ class Vector(Key):
     slack: float = 0.0
     exact: bool = False
     carried: Sequence[Sequence[float]] = ()
+    probability: bool = False
 
     def expecting(self, value: Sequence[Any]) -> "Vector":
         return replace(self, expected=value, mistakes={}, carried=())
@@ -100,13 +107,19 @@ class Vector(Key):
         return [
             Vector(entry, slack=self.slack, exact=self.exact)
             if isinstance(entry, list)
-            else Number(float(entry), {}, self.slack, self.exact, [row[n] for row in self.carried])
+            else Number(
+                float(entry),
+                slack=self.slack,
+                exact=self.exact,
+                carried=[row[n] for row in self.carried],
+                probability=self.probability,
+            )
             for n, entry in enumerate(self.expected)
         ]
 
     def compare(self, answer: Any) -> Verdict:
         length = len(self.entries)
-        given = in_order(_split(answer, length), self.names, length)
+        given = in_order(_flattened(_split(answer, length), length), self.names, length)
         if given is None:
             return Verdict("length", details={"count": length})
         return combine([key.compare(each) for key, each in zip(self.entries, given, strict=True)])
@@ -131,16 +144,31 @@ def roundings(probability: float) -> list[float]:
     return list({p, round(p + 1e-9, 2), round(p - 1e-9, 2)})
 
 
+def third_digit(*values: float) -> float:
+    """One unit in the largest value's third digit: what rounded values can pass on to the next."""
+    return 10.0 ** (floor(log10(max(map(abs, values)) or 1) + 1e-9) - 2)
+
+
+def as_written(*values: float) -> set[float]:
+    """Each value itself, to three digits and to one decimal, where a half may go either way."""
+    return {*values} | {
+        round(unit * round(value / unit + nudge), 12)
+        for value in values
+        for unit in (third_digit(value), 0.1)
+        for nudge in (1e-6, -1e-6)
+    }
+
+
 def _is_rounding(value: float, target: float) -> bool:
     if abs(value - target) > 0.05 * abs(target) or not 1e-300 < abs(target) < 1e300:
         return False
-    third_digit = 2 - floor(log10(abs(target)))
-    if isclose(value, trunc(target * 10.0**third_digit) / 10.0**third_digit, rel_tol=1e-9):
+    places = 2 - floor(log10(abs(target)))
+    if isclose(value, trunc(target * 10.0**places) / 10.0**places, rel_tol=1e-9):
         return True  # cut off, as in 0.666
     return any(
         isclose(value, round(value, decimals), rel_tol=1e-7)
         and abs(value - target) <= 0.500001 * 10.0**-decimals
-        for decimals in range(min(2, third_digit), third_digit + 1)
+        for decimals in range(min(2, places), places + 1)
     )
 
 
@@ -151,7 +179,7 @@ def _values(answer: Any) -> list[float]:
         return []
     if infinite := _INFINITY.fullmatch(answer):
         return [-np.inf if infinite[1] in ("-", "−") else np.inf]
-    return readings(_UNITS.sub("", answer.strip().replace("–", "-"), count=1))
+    return readings(_UNITS.sub("", answer.strip().replace("–", "-")))
 
 
 def _split_by_comma(pair: tuple[Any, ...]) -> list[float]:
@@ -161,6 +189,14 @@ def _split_by_comma(pair: tuple[Any, ...]) -> list[float]:
     whole, rest = pair
     spellings = [f"{whole},{rest}", f"{whole},{rest:03}"] + [f"-0,{rest}"] * (whole == 0)
     return [value for spelling in spellings for value in readings(spelling)]
+
+
+def _flattened(answer: Any, length: int) -> Any:
+    """A table, such as Q-values with a row for each state, read row by row if that fits."""
+    if type(answer) in (list, tuple) and 1 < len(answer) < length:
+        rows = [in_order(row, (), length // len(answer)) for row in answer]
+        return [entry for row in rows for entry in row or ()]
+    return answer
 
 
 def _split(answer: Any, length: int) -> Any:
