@@ -25,6 +25,11 @@ def test_a_state_named_inf_keeps_its_name():
     assert "targets: inf\n" in absorbed("inf")
 
 
+def test_a_move_named_inf_keeps_its_name():
+    game = {"states": ["a", "b"], "moves": {"both": {"a": {"inf": "b"}}}, "payoff": {"b": 1}}
+    assert "best_actions: inf\n" in report_text(analyze(7, {"game": game | {"start": "a"}}))
+
+
 @pytest.mark.parametrize(
     ("low", "high", "written"),
     [

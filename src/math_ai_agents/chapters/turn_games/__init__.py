@@ -6,13 +6,15 @@ from math_ai_agents.chapters.turn_games.figure import figure
 from math_ai_agents.chapters.turn_games.problem import SCHEMA, read
 from math_ai_agents.chapters.turn_games.solution import METRICS, Solved, metrics, solve
 from math_ai_agents.chapters.turn_games.steps import worked_steps
+from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.fields import Fields
 
 
 def run(fields: Fields) -> Findings[Solved]:
     problem = read(fields)
     solved = solve(problem)
-    axes = (problem.states, problem.players)
+    moves = Axis("actions", list(dict.fromkeys(problem.game.actions)))
+    axes = (problem.states, problem.players, moves)
     return Findings(solved, metrics, worked_steps, prose, figure, axes, problem.units)
 
 
