@@ -173,3 +173,12 @@ def test_iteration_is_used_only_where_its_accuracy_is_proven(monkeypatch):
     monkeypatch.setattr(state_reduction, "MOST_FILL", 0)
     with pytest.raises(OutOfReachError):
         weakly_joined(200, 1e-13).reduction.stationary()
+
+
+@pytest.mark.parametrize("absorbing", [False, True])
+def test_the_bound_that_ends_a_hopeless_try_is_useful_and_never_too_high(absorbing):
+    chain, belief = Chain(walk(40, 0.5, absorbing=absorbing)), np.eye(40)[10]
+    bound = chains._least_to_settle(chain, belief)
+    assert bound > 100
+    power = np.linalg.matrix_power(chain.transition.toarray(), int(bound))
+    assert np.abs(belief @ power - belief @ np.linalg.matrix_power(power, 1001)).sum() > 0.01

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array, diags_array
 
 from math_ai_agents.models.arrays import Bools, Floats, Ints, Matrix, dense
 from math_ai_agents.solvers.chain_classes import Classes, communicating_classes, possible_steps
-from math_ai_agents.solvers.chain_iteration import OutOfReachError
+from math_ai_agents.solvers.chain_iteration import ACCURACY, OutOfReachError
 from math_ai_agents.solvers.reachability import steps_to
 from math_ai_agents.solvers.state_reduction import Reduction, reduce_chain
 
@@ -24,6 +24,8 @@ DENSE_SPEEDUP = 25
 
 # A distribution this close (in total) to its limit is taken to have arrived.
 SETTLED = 1e-11
+# After this many steps without settling, it pays to ask whether the rest can succeed.
+SHORT_TRY = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +130,29 @@ def _once_settled(chain: Chain, belief: Floats, steps: int, budget: float) -> Fl
             return now
         if step % 128 == 127 and np.abs(now - limit(now, 0)).sum() <= SETTLED:
             return limit(now, steps - step)
+        if step == SHORT_TRY and steps > affordable and _least_to_settle(chain, now) > affordable:
+            break
     return None
+
+
+def _least_to_settle(chain: Chain, belief: Floats) -> float:
+    """A lower bound on the steps that bPᵗ needs to settle, so that a hopeless try ends early.
+
+    Let h be the expected steps to the far end of a closed class. A step lowers the mean of h by at
+    most 1, and it has to come down to its long-run mean, give or take a period.
+    """
+    classes = chain.classes
+    distance = steps_to(possible_steps(chain.transition.T), belief == belief.max())
+    farthest = np.zeros(len(classes.closed))
+    np.maximum.at(farthest, classes.label, distance)
+    try:
+        times = hitting_times(
+            chain, classes.recurrent & (distance >= 0.75 * farthest[classes.label])
+        )
+    except OutOfReachError:
+        return 0.0
+    slack = classes.period.max() + 10 * ACCURACY * times.max()
+    return float((belief - chain.long_run(belief)) @ times - slack)
 
 
 def hitting_probabilities(chain: Chain, targets: Ints) -> Floats:
