@@ -74,3 +74,10 @@ def test_a_large_sparse_sensor():
     inputs = {"states": names, "observations": names, "observation": sensor}
     metrics = analyze(1, inputs | {"belief": [5e-5] * 20_000, "observed": ["s7", "s7"]})["metrics"]
     assert metrics["posterior"][6:10] == pytest.approx([0, 0.9, 0.1, 0])
+
+
+def test_a_tie_says_whose_prior_it_quotes():
+    inputs = {"belief": [0.25, 0.75], "observation": [[0.75, 0.25], [0.25, 0.75]], "observed": 0}
+    assert (
+        "(a tie), with probability 0.5 (state 0 was 0.25)" in analyze(1, inputs)["interpretation"]
+    )

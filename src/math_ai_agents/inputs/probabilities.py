@@ -141,7 +141,9 @@ def _refuse_sums(table: Table, rows: Rows, wrong: Ints, sums: Floats) -> None:
         if abs(total - 100) < 0.5:
             remedy = 'These look like percentages: write 0.85 or "85%" for 85.'
         elif transposed:
-            remedy = f"The columns sum to 1, so transpose the table: it must be {table.layout}."
+            square = table.axes[0].noun == table.axes[1].noun
+            layout = "state by next state" if square else table.layout
+            remedy = f"The columns sum to 1, so transpose the table: it must be {layout}."
         elif abs(total - 1) < 0.02:
             remedy = 'Make it sum to 1. Fractions such as "1/3" need no rounding.'
         else:

@@ -11,7 +11,17 @@ from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.models.arrays import Bools, Floats
 
 MOST_TERMS = 6
-_COUNTED_UNITS = {"seconds", "minutes", "hours", "days", "weeks", "years", "points", "steps"}
+_COUNTED_UNITS = {
+    "seconds",
+    "minutes",
+    "hours",
+    "days",
+    "weeks",
+    "years",
+    "points",
+    "steps",
+    "moves",
+}
 
 
 def number(value: SupportsFloat, digits: int = 6) -> str:

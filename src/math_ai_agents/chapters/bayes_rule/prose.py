@@ -25,7 +25,8 @@ def interpretation(solved: Solved) -> str:
     )
     if (np.abs(posterior - prior) <= 1e-12 * prior).all():
         return f"{verdict}. The evidence changes nothing: it fits all possible states equally."
-    verdict += f" (it was {number(prior[top])})."
+    whose = states.label(top) if solved.likeliest.sum() > 1 else "it"
+    verdict += f" ({whose} was {number(prior[top])})."
     favoured = solved.favoured
     if solved.likeliest[favoured]:
         return verdict

@@ -20,7 +20,7 @@ def interpretation(solved: Solved) -> str:
     sentences.append(_firmness(solved))
     if solved.dominated:
         names = listing(problem.actions.label(action) for action, _, _ in solved.dominated)
-        sentences.append(f"Dominated, so not worth considering: {names}.")
+        sentences.append(f"Dominated, so safe to drop: {names}.")
     worth = f"at most {amount(solved.perfect, units)}" if solved.perfect else "nothing"
     sentences.append(f"Any information about the state is worth {worth}.")
     return " ".join(filter(None, sentences))

@@ -110,7 +110,8 @@ def _tree(solved: Solved) -> Panel:
                 children.append(draw(child, f"{number(key, 3)}: {label}", best=False))
             else:
                 action = game.action(int(key))
-                if child.kind == "chance":
+                stays = label == game.position(node.turn) and action != f"to {label}"
+                if child.kind == "chance" or stays:
                     label = action
                 elif has_room and action != f"to {label}":
                     label = f"{action}: {label}"

@@ -50,10 +50,8 @@ def _verdict(solved: Solved) -> str:
     ways = (*(f"{player} wins" for player in game.players), "it ends in a draw", "it never ends")
     chances = zip(ways, solved.endings[game.start].tolist(), strict=True)
     parts = listing(f"{way} with probability {number(chance)}" for way, chance in chances if chance)
-    ahead = (
-        f"{winner} is ahead, but cannot be sure of winning" if winner else "The chances are even"
-    )
-    return f"{ahead}: with best play {parts}. {worth}"
+    ahead = f"{winner or 'Neither'} is ahead on average"
+    return f"{ahead}. With best play, {parts}. {worth}"
 
 
 def _how(solved: Solved) -> str:
@@ -70,7 +68,8 @@ def _how(solved: Solved) -> str:
         opening += " But a move that only keeps the value can lead back here: the game has to end."
     if game.has_chance:
         moves = solved.expected_moves
-        return opening + f" Play lasts {number(moves)} moves on average." * int(np.isfinite(moves))
+        lasts = f" Play lasts {amount(moves, 'moves')} on average."
+        return opening + lasts * int(np.isfinite(moves))
     ending = ", and round again" * (not game.finished[solved.line[-1]])
     return f"{opening} Best play goes {line_text(solved)}{ending}."
 
