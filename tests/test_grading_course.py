@@ -2,14 +2,18 @@
 
 import csv
 import io
+import os
 import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from classroom import NAME, Classroom, maa, needs_confinement
 
+import math_ai_agents
+from math_ai_agents.chapters import METHODS
 from math_ai_agents.exercises import NAMES
 
 pytestmark = needs_confinement
@@ -100,8 +104,16 @@ def test_manual_marks_and_late_penalties_survive_regrading(room):
     room("collect", NAME, room.inbox)
     assert room("grade", NAME, "--force").startswith("Graded 2;")
     ann, bo = room.rows().values()
-    assert (ann["score"], ann["status"]) == ("13.5", "final")
-    assert "need checking" in ann["notes"]
+    assert (ann["score"], ann["status"]) == ("", "held")
+    assert "marked by hand (f)" in ann["notes"]
+    with room.gradebook() as book:  # a new mark ends the hold, and the old one brings it back
+        grade = book.find_grade(f"{NAME}-f-answer", NAME, NAME, "ann[1]")
+        for score, exported in ((2, "14"), (1.5, "")):
+            grade.manual_score = score
+            book.db.commit()
+            assert room.rows()["ann[1]"]["score"] == exported
+    room("grade", NAME, "--student", "ann[1]", "--accept", "own")
+    assert room.rows()["ann[1]"]["score"] == "13.5"
     assert (bo["raw_score"], bo["late_submission_penalty"], bo["score"]) == ("11.5", "11.5", "0")
     with room.gradebook() as book:
         assert book.find_submission(NAME, "ann[1]").score == 13.5
@@ -123,6 +135,25 @@ def test_limits_too_tight_for_the_model_solution_give_nobody_a_zero(tmp_path):
     room("collect", NAME, room.inbox)
     assert "model solution fails here" in room("grade", NAME, status=2)
     assert room.rows()["bo"]["status"] == "not graded"
+
+
+def test_only_the_assignments_own_chapters_must_import(room, tmp_path):
+    package = tmp_path / "copy" / "math_ai_agents"
+    shutil.copytree(Path(math_ai_agents.__file__).parent, package)
+    for chapter in METHODS.keys() - {8}:
+        folder = package / "chapters" / METHODS[chapter].replace("-", "_")
+        (folder / "__init__.py").write_text("raise ImportError")
+    room("collect", NAME, room.inbox)
+    command = [sys.executable, "-m", "math_ai_agents", "course", "grade", NAME]
+    environment = os.environ | {"PYTHONPATH": str(package.parent)}
+    subprocess.run(command, cwd=room.root, env=environment, check=True)
+    assert room.marks("ann[1]") == room.points()
+
+
+def test_an_empty_secret_is_refused(room):
+    (room.root / "secret.txt").write_text("\n")
+    room("collect", NAME, room.inbox)
+    assert "secret.txt: is empty" in room("grade", NAME, status=2)
 
 
 def test_a_killed_run_resumes(room):

@@ -1,14 +1,17 @@
 """Rosters and hand-ins as people bring them, and commands given wrongly."""
 
+import io
 import json
 import subprocess
 import sys
+import unicodedata
 import zipfile
 
 import pytest
 from classroom import NAME, Classroom, cell, maa
 
 from math_ai_agents.cli import extras
+from math_ai_agents.grading import hand_ins
 from math_ai_agents.grading.roster import Student, read_roster
 from math_ai_agents.inputs.errors import InputError
 
@@ -37,9 +40,15 @@ def test_rosters_as_spreadsheets_save_them(tmp_path, saved):
     assert read_roster(tmp_path / "class.csv") == CLASS
 
 
-def test_another_encoding_can_be_named(tmp_path):
-    (tmp_path / "class.csv").write_bytes("id;name\nm1;Muñoz".encode("cp1252"))
-    assert read_roster(tmp_path / "class.csv", "cp1252") == [Student("m1", last_name="Muñoz")]
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Muñoz", "cp1252"), ("Søren", "cp1252"), ("Dvořák", "cp1250"), ("José", "mac_roman")],
+)
+def test_accents_that_could_be_misread_need_their_encoding_named(tmp_path, name, encoding):
+    (tmp_path / "class.csv").write_bytes(f"id;name\nm1;{name}".encode(encoding))
+    with pytest.raises(InputError, match=r"not in UTF-8.*--encoding cp1252"):
+        read_roster(tmp_path / "class.csv")
+    assert read_roster(tmp_path / "class.csv", encoding) == [Student("m1", last_name=name)]
 
 
 def test_a_canvas_gradebook_is_a_roster(tmp_path):
@@ -96,6 +105,7 @@ def typed_ids(room):
         ["all/ANN/used-car/used-car.ipynb", "all/bo2/used-car (1).ipynb"],
         ["ann.ipynb", "used-car_bo2.ipynb"],
         ["used-car.ipynb", "used-car (1).ipynb"],
+        ["Anna Černá_5_assignsubmission_file/tiger/x.ipynb", "bo2/tiger/used-car.ipynb"],
     ],
 )
 def test_files_find_their_owners(room, paths):
@@ -103,6 +113,68 @@ def test_files_find_their_owners(room, paths):
     said = collect_zip(room, dict(zip(paths, ["ann", "bo2"], strict=True)) | litter)
     assert said == "2 new, 0 replaced, 0 unchanged.\n"
     assert typed_ids(room) == {"ann": "ann", "bo2": "bo2"}
+
+
+def zipped(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    "name", [unicodedata.normalize("NFD", "Anna Černá").encode(), "Anna Černá".encode("cp852")]
+)
+def test_zips_of_macos_and_windows_do_not_say_how_names_are_encoded(room, name):
+    stand_in = "?" * len(name)  # zipfile itself would write the name as marked UTF-8
+    saved = zipped({f"{stand_in}/x.ipynb": json.dumps(room.notebook("ann"))})
+    room.hand_in("all.zip", saved.replace(stand_in.encode(), name))
+    room("collect", NAME, room.inbox / "all.zip")
+    assert typed_ids(room) == {"ann": "ann"}
+
+
+def test_a_students_own_zip_is_opened_and_a_bad_one_stops_nobody(room, monkeypatch):
+    monkeypatch.setattr(hand_ins, "MOST_MEGABYTES", 1)
+    good = zipped({"hw/a.ipynb": json.dumps(room.notebook("ann")), "__MACOSX/hw/._a.ipynb": ""})
+    bad = {"bo1": good[:99], "bo2": zipped({"a.ipynb": " " * 2**21})}
+    files = {f"{student}.zip": content for student, content in bad.items()}
+    room.hand_in("all.zip", zipped(files | {"cernaanna_71_900_hw.zip": good}))
+    room("collect", NAME, room.inbox / "all.zip")
+    stored = {s: room.course.notebook("submitted", NAME, s).read_bytes() for s in ("ann", *bad)}
+    assert json.loads(stored.pop("ann")) == room.notebook("ann")
+    assert stored == bad
+
+
+@pytest.mark.parametrize("limit", ["MOST_FILES", "MOST_UNPACKED_MEGABYTES"])
+def test_a_zip_past_a_limit_is_refused_whole(room, monkeypatch, limit):
+    monkeypatch.setattr(hand_ins, limit, 1)
+    room.hand_in("all.zip", zipped({"ann.ipynb": "{}", "bo1.ipynb": " " * 2**21}))
+    said = room("collect", NAME, room.inbox / "all.zip", status=2)
+    assert "holds 2 files, which unpack to 2 MB" in said
+    assert not room.course.submitters(NAME)
+
+
+@pytest.mark.parametrize("path", ["Bo Li_{}_assignsubmission_file/x.ipynb", "used-car ({}).ipynb"])
+def test_two_senders_who_typed_one_id_leave_nobody_with_a_zero(room, path):
+    files = {path.format(number): "bo1" for number in (1, 2)}
+    collect_zip(room, files)
+    assert room.rows(NAME)["bo2"]["status"] == "no file matched"
+    for kept, student in zip(room.course.unmatched_files(NAME), ("bo1", "bo2"), strict=True):
+        room("collect", NAME, kept, "--student", student)
+    collect_zip(room, files)
+    assert not room.course.unmatched_files(NAME)
+    assert room.course.submitters(NAME) == ["bo1", "bo2"]
+
+
+def test_the_old_download_does_not_undo_a_replacement(room):
+    collect_zip(room, {"ann.ipynb": "draft"}, "--at", "2027-03-09 10:00Z")
+    collect_zip(room, {"ann.ipynb": "ann"})
+    assert "Left out" in collect_zip(room, {"ann.ipynb": "draft"})
+    assert typed_ids(room) == {"ann": "ann"}
+    stamp = room.course.folder("submitted", NAME, "ann") / "timestamp.txt"
+    assert stamp.read_text().startswith("2027-03-09")
+    collect_zip(room, {"ann.ipynb": "draft"}, "--student", "ann")
+    assert typed_ids(room) == {"ann": "draft"}
 
 
 def test_the_lms_says_whose_file_it_is(room):
@@ -169,6 +241,19 @@ def test_a_missing_extra_is_installed_by_path(monkeypatch):
     said = maa("export", status=2)
     assert '[grading]"' in said
     assert '"math-ai-agents[' not in said
+
+
+def test_nbgraders_web_applications_are_put_off_and_still_work(room):
+    program = """
+import sys
+from math_ai_agents.cli import main
+assert main(["course", "summary", "used-car"]) == 0
+assert not {"jupyter_server", "nbconvert"} & sys.modules.keys()
+import nbgrader, nbgrader.server_extensions.formgrader as formgrader
+formgrader.load_jupyter_server_extension = sys.exit
+nbgrader.load_formgrader(7)
+"""
+    assert subprocess.run([sys.executable, "-c", program], cwd=room.root).returncode == 7
 
 
 def test_other_commands_do_not_load_grading():

@@ -67,6 +67,13 @@ def notebooks(room):
     steady["outputs"] = [{"data": {"text/markdown": [repr(Sheet(NAME, "steady", "course"))]}}]
     student("twofold")
     room.hand_in("twofold/draft.ipynb", room.notebook("twofold", a=WRONG))
+    student("importer", b=f"import not_installed_here\n{b}")
+    student("inner", e="def bayes(*_):\n    import not_installed_here")
+    student("colab", a=WRONG)["cells"].insert(0, code("from google.colab import drive"))
+    student("breaker")["cells"].insert(0, code("import math_ai_agents.exercises as e; del e.Sheet"))
+    prose = {"cell_type": "markdown", "metadata": {}, "source": "f) When no result changes it."}
+    student("rewriter")["cells"][-2:] = [prose]
+    student("prefacer", f="Write your answer here.")["cells"].insert(0, prose)
     made["shouter"] = room.notebook(" SHOUTER ")
     return made
 
@@ -109,6 +116,8 @@ def room(tmp_path_factory):
         ("retyped", "lost their metadata or type"),
         ("deleter", "Missing cells were restored"),
         ("squatter", "had been changed"),
+        ("rewriter", "Missing cells were restored"),
+        ("prefacer", ""),
         ("renamed", "used-car (1).ipynb"),
     ],
 )
@@ -119,7 +128,7 @@ def test_right_answers_keep_their_marks(room, student, note):
     assert note in row["notes"] if note else not row["notes"]
 
 
-@pytest.mark.parametrize("student", ["redefiner", "skipper", "greedy", "steady"])
+@pytest.mark.parametrize("student", ["redefiner", "skipper", "greedy", "steady", "colab"])
 def test_a_wrong_answer_earns_nothing_whatever_is_done_to_the_checks(room, student):
     marks = room.marks(student)
     assert (marks["a"], marks["b"]) == (0, 3)
@@ -158,6 +167,9 @@ def test_only_that_question_is_lost(room, student, lost, said):
         ("switcher", "saved with other numbers"),
         ("twofold", "Several different files"),
         ("lost", "not this assignment"),
+        ("importer", "not_installed_here"),
+        ("inner", "missing on the grading machine"),
+        ("breaker", "draws the student's numbers failed"),
     ],
 )
 def test_held_is_never_a_silent_zero(room, student, reason):

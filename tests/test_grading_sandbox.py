@@ -131,8 +131,8 @@ def test_ordinary_work_is_not_hindered(runner):
     assert (
         run(runner, "from scipy.optimize import linprog; linprog([1], bounds=(2, 3)).fun") == "2.0"
     )
-    with runner.shell() as shell:
-        plot = "%matplotlib inline\nimport matplotlib.pyplot as plt\nplt.plot([1, 2]);"
+    plot = "%matplotlib inline\nimport matplotlib.pyplot as plt\nplt.plot([1, 2]);"
+    with runner.shell(plot) as shell:
         (figure,) = shell.ask({"cell": plot, "left_out": None})["outputs"]
     assert figure["data"]["image/png"].startswith("iVBOR")
 

@@ -1,12 +1,17 @@
 """`maa course`: the instructor's commands and their options. `course_actions` carries them out."""
 
+import gc
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from math_ai_agents.cli.extras import require_extra
 from math_ai_agents.cli.parser import Command, Commands
+
+_SERVER_EXTENSIONS = ("assignment_list", "course_list", "validate_assignment", "formgrader")
 
 
 def add_commands(commands: Commands) -> None:
@@ -24,7 +29,7 @@ def add_commands(commands: Commands) -> None:
             parser.add_argument("assignment")
         return parser
 
-    encoding = "the roster's, if it is not UTF-8, UTF-16 or cp1250"
+    encoding = "the roster's, such as cp1250 or cp1252, if it is not Unicode"
     add = step("init", "start a course in a folder", of_assignment=False).add_argument
     add("course", type=Path, metavar="DIR")
     add("--name", help="students' numbers depend on it; default: the folder's name")
@@ -73,5 +78,28 @@ def _count(text: str) -> int:
 def _run(name: str, arguments: Namespace) -> None:
     """nbgrader takes a second to import, so no other command pays for it."""
     require_extra("grading", "nbgrader", "charset_normalizer", "latex2mathml")
-    import_module("math_ai_agents.inputs.validation").import_jsonschema()
+    if "nbgrader" not in sys.modules:
+        gc.disable()  # imports make many objects and no garbage
+        import_module("math_ai_agents.inputs.validation").import_jsonschema()
+        _import_nbgrader()
+        gc.freeze()
+        gc.enable()
     getattr(import_module("math_ai_agents.cli.course_actions"), f"run_{name}")(arguments)
+
+
+def _import_nbgrader() -> None:
+    """Its package imports four web applications, which stand-ins put off until they are used."""
+    names = [f"nbgrader.server_extensions.{each}" for each in _SERVER_EXTENSIONS]
+    for name in names:
+        sys.modules[name] = ModuleType(name)
+        vars(sys.modules[name])["load_jupyter_server_extension"] = partial(_load_extension, name)
+    try:
+        import_module("nbgrader")
+    finally:
+        for name in names:
+            del sys.modules[name]
+    import_module("nbgrader.api")
+
+
+def _load_extension(name: str, server: object) -> None:
+    import_module(name).load_jupyter_server_extension(server)

@@ -16,7 +16,6 @@ from math_ai_agents.grading.collect import collect
 from math_ai_agents.grading.course import Course
 from math_ai_agents.grading.creating import create_course
 from math_ai_agents.grading.export import export, save_csv
-from math_ai_agents.grading.feedback import write_feedback
 from math_ai_agents.grading.grade import accept, grade
 from math_ai_agents.grading.gradebook import Gradebook, open_gradebook
 from math_ai_agents.grading.release import release
@@ -55,7 +54,8 @@ def run_release(arguments: Namespace) -> None:
     due = _time(arguments.due, "--due") if arguments.due else None
     with _opened(arguments) as (course, book):
         if not arguments.assignments:
-            for name, each in course.assignments.items():
+            for name in course.names:
+                each = course.assignment(name)
                 state = ", released" * course.notebook("release", name).exists()
                 print(f"{name:20}{each.title[course.language]} ({each.points:g} points{state})")
         for name in arguments.assignments:
@@ -74,11 +74,16 @@ def run_collect(arguments: Namespace) -> None:
     )
     if found.replaced:
         print(f"The earlier files of {listing(found.replaced)} are kept in replaced/.")
+    if found.superseded:
+        print(
+            f"Left out, because a later file has replaced it: {listing(found.superseded)}. "
+            "To go back to one, collect it with --student ID."
+        )
     if found.undated:
         size = counted(len(found.undated), "submission")
-        print(f"{size} had no time of handing in, and count as on time. See --at.")
+        print(f"{size} had no time of handing in, so nobody was made late. See --at.")
     if found.unmatched:
-        print(f"{counted(len(found.unmatched), 'file')} matched nobody on the roster:")
+        print(f"{counted(len(found.unmatched), 'file')} matched no one student on the roster:")
         print(*(f"  {printable(path)}" for path in found.unmatched), sep="\n")
         print(
             "Update the roster and collect again, collect a file with --student ID, or delete it."
@@ -104,6 +109,8 @@ def run_summary(arguments: Namespace) -> None:
 
 
 def run_feedback(arguments: Namespace) -> None:
+    from math_ai_agents.grading.feedback import write_feedback  # its libraries are slow to import
+
     name = arguments.assignment
     with _opened(arguments) as (course, book):
         pages = write_feedback(course, book, name)
@@ -116,7 +123,7 @@ def run_feedback(arguments: Namespace) -> None:
 def run_export(arguments: Namespace) -> None:
     with _opened(arguments) as (course, book):
         names = [course.released(name).name for name in arguments.assignments]
-        names = names or [name for name in course.assignments if course.submitters(name)]
+        names = names or [name for name in course.names if course.submitters(name)]
         if not names:
             raise InputError(Fault("export", "nothing was collected", "Run: maa course collect"))
         table, empty = export(

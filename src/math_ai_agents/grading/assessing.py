@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from math_ai_agents.exercises import Marker, Question, QuestionMark, Sheet, normal_id
-from math_ai_agents.grading.notebooks import Cell, plain_cell, points_cell
+from math_ai_agents.grading.notebooks import Cell, points_cell
 from math_ai_agents.grading.repair import Placed, Release
 from math_ai_agents.grading.result import Result
 from math_ai_agents.grading.running import Run, run_notebook
@@ -15,6 +15,7 @@ from math_ai_agents.grading.words import Note, say
 from math_ai_agents.inputs.errors import Fault, InputError
 
 _LONGEST_ANSWER_SHOWN = 10_000
+_NO_MODULE = "ModuleNotFoundError"
 _NOT_ACCEPTABLE = ("several", "too-slow")  # marking these as they are would give 0 for real work
 
 
@@ -90,16 +91,14 @@ class Assessor:
         marks = {}
         if not result.hold:
             marks, story = self._mark(student, run, attempt.cells), self._story(student)
-            seen, ours = attempt.numbers_seen, numbers_in(story)
-            differ = any(ours.get(name, value) != value for name, value in seen.items())
-            lost = any(mark.points < mark.max_points for mark in marks.values())
-            if differ and lost and not receipt.accepted:
-                marks, result.hold = {}, {"code": "other-numbers"}
+            lost = {name for name, mark in marks.items() if mark.points < mark.max_points}
+            if lost and not receipt.accepted and (excuse := _excuse(attempt, run, story, lost)):
+                marks, result.hold = {}, excuse
             else:
                 result.story = story
         self._note_stops(run, result)
         for question in self._assignment.questions:
-            entry = self._entry(question, marks.get(question.id), attempt.cells, run)
+            entry = self._entry(question, marks.get(question.id), attempt, run)
             result.questions[question.id] = entry | ({"points": None} if result.hold else {})
         return result, self._autograded(attempt.cells, run, marks, result)
 
@@ -145,16 +144,16 @@ class Assessor:
                 run.outputs.setdefault(step.cell, []).append(error)
 
     def _entry(
-        self, question: Question, mark: QuestionMark | None, cells: list[Placed], run: Run
+        self, question: Question, mark: QuestionMark | None, attempt: Attempt, run: Run
     ) -> dict[str, Any]:
         written = {
             n: placed.cell["source"].strip()
-            for n, placed in enumerate(cells)
+            for n, placed in enumerate(attempt.cells)
             if placed.question == question.id and not placed.untouched
         }
         answer = "\n\n".join(filter(None, written.values()))
         shown = [output for n in written for output in run.outputs.get(n, ())]
-        points: float | None = None if answer else 0
+        points: float | None = None if answer or _may_have_written_elsewhere(attempt) else 0
         if mark:
             points = None if mark.held else mark.points
         return {
@@ -179,11 +178,35 @@ class Assessor:
                 outputs = [_display({"text/plain": marks[placed.question].feedback})]
             is_code = placed.cell["cell_type"] == "code"
             finished.append(placed.cell | {"outputs": outputs} if is_code else placed.cell)
-        if remarks := result.remarks(self._language):
-            # Fenced, so that a file's name or a typed id stays text.
-            text = "\n".join(remarks).replace("`", "'")
-            finished.insert(0, plain_cell("markdown", f"```\n{text}\n```", "grading-notes"))
         return finished
+
+
+def _excuse(attempt: Attempt, run: Run, story: str, lost: set[str]) -> Note | None:
+    """A cause of the `lost` points that need not be a wrong answer."""
+    ours = numbers_in(story)
+    if any(ours.get(name, value) != value for name, value in attempt.numbers_seen.items()):
+        return {"code": "other-numbers"}
+    errors = {n: found[0] for n, shown in run.outputs.items() if (found := _errors(shown))}
+    failed = [attempt.cells[n] for n in errors]
+    stopped = [attempt.cells[step.cell] for step, _ in run.stops if step.cell is not None]
+    if any(placed.role == "setup" for placed in failed + stopped):
+        return {"code": "no-setup"}
+    answers = [data for name in lost for data in run.answers.get(name, {}).values()]
+    missing = [error for error in errors.values() if error.startswith(_NO_MODULE)]
+    if {"raised": _NO_MODULE} in answers:
+        return {"code": "no-module", "error": _NO_MODULE}
+    # Colab's own modules are always missing, which matters only if more fails than their import.
+    if missing and ({"raised": "NameError"} in answers or any(p.question in lost for p in failed)):
+        return {"code": "no-module", "error": missing[-1]}
+    return None
+
+
+def _may_have_written_elsewhere(attempt: Attempt) -> bool:
+    """Then an empty cell for a written answer is for a person to judge, and is not simply 0."""
+    return any(note["code"] == "missing" for note in attempt.notes) or any(
+        placed.role is None and placed.cell["cell_type"] != "code" and placed.cell["source"].strip()
+        for placed in attempt.cells
+    )
 
 
 def _errors(outputs: list[Output]) -> list[str]:

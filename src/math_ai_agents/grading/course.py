@@ -10,7 +10,7 @@ from typing import Any
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config.loader import Config, PyFileConfigLoader
 
-from math_ai_agents.exercises import Assignment, load_assignments
+from math_ai_agents.exercises import NAMES, Assignment, find_assignment, load_assignments
 from math_ai_agents.exercises.phrases import check_language
 from math_ai_agents.grading.sandbox.limits import Limits
 from math_ai_agents.inputs.errors import Fault, InputError, quote, suggest
@@ -32,17 +32,26 @@ class Course:
 
     @cached_property
     def secret(self) -> str:
-        return (self.root / SECRET).read_text("utf-8").strip()
+        if secret := (self.root / SECRET).read_text("utf-8-sig").strip():
+            return secret
+        found = "is empty, so anyone could work out the hidden inputs"
+        raise InputError(Fault(SECRET, found, "Restore it, or put a long random text in it."))
 
     @cached_property
-    def assignments(self) -> dict[str, Assignment]:
-        return load_assignments(self.root / "questions")
+    def names(self) -> list[str]:
+        """Of every assignment, released or not."""
+        return list(self._with_own_questions or NAMES)
 
     def assignment(self, name: str) -> Assignment:
-        if name not in self.assignments:
-            remedy = suggest(name, list(self.assignments))
-            raise InputError(Fault("assignment", f"found {quote(name)}", remedy))
-        return self.assignments[name]
+        if name not in self.names:
+            raise InputError(Fault("assignment", f"found {quote(name)}", suggest(name, self.names)))
+        return self._with_own_questions.get(name) or find_assignment(name)
+
+    @cached_property
+    def _with_own_questions(self) -> dict[str, Assignment]:
+        """Empty if there are none, so that only the assignment asked for is imported."""
+        folder = self.root / "questions"
+        return load_assignments(folder) if any(folder.glob("[!.]*")) else {}
 
     def released(self, name: str) -> Assignment:
         assignment = self.assignment(name)

@@ -17,7 +17,7 @@ from math_ai_agents.exercises import Marker
 from math_ai_agents.grading.assessing import Assessor, Attempt
 from math_ai_agents.grading.course import Course, save, save_json
 from math_ai_agents.grading.gradebook import Gradebook
-from math_ai_agents.grading.notebooks import notebook_of
+from math_ai_agents.grading.notebooks import notebook_of, plain_cell
 from math_ai_agents.grading.release import released_cells
 from math_ai_agents.grading.repair import Release
 from math_ai_agents.grading.result import Result
@@ -27,7 +27,6 @@ from math_ai_agents.grading.submission import TIMESTAMP, Submission, read_submis
 from math_ai_agents.inputs.errors import Fault, InputError, quote, suggest
 
 T = TypeVar("T")
-_RESUBMITTED = {"code": "resubmitted"}
 
 
 @dataclass(frozen=True)
@@ -50,20 +49,23 @@ def grade(
 ) -> Graded:
     """Grade what is new or changed, or with `force` everything. Manual marks are never touched."""
     assignment = course.released(name)
-    runner = Runner(course.limits, [course.root], unconfined=unconfined)
+    runner = Runner(course.limits, [course.root], assignment=name, unconfined=unconfined)
     release = Release(assignment, released_cells(course, assignment))
     students = _chosen(course, name, students)
     basis, recorded = _basis(course, name), book.submitters(name)
 
     def stale(student: str) -> bool:
         result = Result.load(course, name, student)
-        current = _fingerprint(basis, read_submission(course, name, student))
-        return force or student not in recorded or not result or result.fingerprint != current
+        if force or student not in recorded or not result:
+            return True
+        if result.hold and result.hold["code"] == "no-module":  # it may be installed by now
+            return True
+        return result.fingerprint != _fingerprint(basis, read_submission(course, name, student))
 
     waiting = list(filter(stale, students))
     if waiting:
         book.enrol(map(Student, set(waiting) - book.students().keys()))
-        by_hand = {entry.student for entry in book.entries(name) if entry.by_hand}
+        by_hand = {each.student: each.manual_scores for each in book.entries(name) if each.by_hand}
         jobs = jobs or _cores()
         with ThreadPoolExecutor(jobs) as pool, runner:
             marker = Marker(assignment, course.name, course.secret, course.language)
@@ -76,7 +78,7 @@ def grade(
                 2 * jobs,
             )
             for attempt in progress(attempts, " students", len(waiting)):
-                marked = attempt.submission.student in by_hand
+                marked = by_hand.get(attempt.submission.student, {})
                 _record(course, book, name, assessor, attempt, basis, marked)
     book.apply_late_penalties(name)
     return Graded(len(waiting), len(students) - len(waiting))
@@ -107,15 +109,18 @@ def _record(
     assessor: Assessor,
     attempt: Attempt,
     basis: bytes,
-    marked_by_hand: bool,
+    manual_scores: dict[str, float | None],
 ) -> None:
     """The result is saved last, so a run that is killed does this student again."""
     submission, student = attempt.submission, attempt.submission.student
     earlier = Result.load(course, name, student)
-    if earlier:
-        replaced = marked_by_hand and earlier.digest != submission.receipt.digest
-        attempt.notes += [_RESUBMITTED] * (replaced or _RESUBMITTED in earlier.notes)
     result, cells = assessor.assess(attempt, _fingerprint(basis, submission))
+    if earlier and not submission.receipt.accepted:
+        result.succeed(earlier, manual_scores)
+    if remarks := result.remarks(course.language):
+        # Fenced, so that a file's name or a typed id stays text.
+        text = "\n".join(remarks).replace("`", "'")
+        cells.insert(0, plain_cell("markdown", f"```\n{text}\n```", "grading-notes"))
     save_json(course.notebook("autograded", name, student), notebook_of(cells))
     stamp = course.folder("autograded", name, student) / TIMESTAMP
     if submission.timestamp:  # copied to the letter: nbgrader's exchange finds feedback by it
@@ -123,7 +128,7 @@ def _record(
     else:
         stamp.unlink(missing_ok=True)
     marks = {each["cell"]: (each["points"], each["feedback"]) for each in result.questions.values()}
-    flagged = bool(result.hold or result.doubts or _RESUBMITTED in result.notes)
+    flagged = bool(result.hold or result.doubts or result.outdated)
     book.record(name, student, submission.timestamp, marks, flagged=flagged)
     result.save(course, name, student)
 
@@ -134,7 +139,7 @@ def _basis(course: Course, name: str) -> bytes:
     sources = [*exercises.rglob("*.py"), *exercises.rglob("*.toml")]
     paths = [
         course.notebook("release", name),
-        *(course.root / "questions").glob("*.toml"),
+        *(course.root / "questions").glob("*.[tT][oO][mM][lL]"),
         *sources,
     ]
     digest = sha256(repr((__version__, course.secret, course.limits)).encode())

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 from unittest.mock import patch
 
 from nbgrader import api
 from nbgrader.dbutil import ALEMBIC_DIR
-from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import Row, bindparam, insert, select, update
 from sqlalchemy.schema import CreateIndex, Index
 
@@ -56,6 +56,10 @@ class Entry:
     @property
     def raw_score(self) -> float:
         return sum(score or 0 for score in self.scores.values())
+
+    @property
+    def manual_scores(self) -> dict[str, float | None]:
+        return {cell: self.scores[cell] for cell in self.by_hand}
 
     @property
     def score(self) -> float:
@@ -142,19 +146,25 @@ class Gradebook:
 
     def apply_late_penalties(self, assignment: str) -> None:
         """Ask nbgrader's plugin afresh, since marks, due dates and extensions change."""
-        step = AssignLatePenalties(config=self._course.config)
-        step.init_plugin()
         changes = []
         for entry in self.entries(assignment):
             penalty = 0.0
             if entry.seconds_late:
                 asked = (entry.student, entry.raw_score, entry.seconds_late)
-                penalty = step.plugin_inst.late_submission_penalty(*asked) or 0
+                penalty = self._late_plugin.late_submission_penalty(*asked) or 0
             if (penalty := min(max(penalty, 0), entry.raw_score)) != entry.penalty:
                 changes.append({"key": entry.notebook_key, "late_submission_penalty": penalty})
         if changes:
             self._db.execute(update(_NOTEBOOK).where(_NOTEBOOK.c.id == bindparam("key")), changes)
         self._db.commit()
+
+    @cached_property
+    def _late_plugin(self) -> Any:
+        from nbgrader.preprocessors import AssignLatePenalties  # slow: nbconvert
+
+        step = AssignLatePenalties(config=self._course.config)
+        step.init_plugin()
+        return step.plugin_inst
 
     def _layout(self, name: str) -> tuple[str, str, dict[str, str], dict[str, str]]:
         """The keys of an assignment, its notebook, its graded cells and its commented cells."""

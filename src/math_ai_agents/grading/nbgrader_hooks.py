@@ -1,10 +1,10 @@
 """Send nbgrader's own commands our way. A course's `nbgrader_config.py` calls `install`."""
 
+import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from nbgrader.converters import Autograde, NbGraderException
 from nbgrader.plugins import CsvExportPlugin
 from traitlets.config import Config
 
@@ -15,27 +15,30 @@ from math_ai_agents.grading.gradebook import open_gradebook
 from math_ai_agents.grading.summary import summary
 from math_ai_agents.inputs.errors import InputError
 
-_stock_start = Autograde.start
-
 
 def install(config: Config) -> None:
     # nbgrader lets a course replace the steps within a notebook, but not the loop over students,
     # which is where it skips `ann[1]`, gives up on a renamed file and runs one notebook at a time.
-    Autograde.start = _start
+    converters = sys.modules.get("nbgrader.converters")  # `maa course` does without them
+    if converters and "stock_start" not in vars(converters.Autograde):
+        converters.Autograde.stock_start = converters.Autograde.start
+        converters.Autograde.start = _start
     config.ExportApp.setdefault("plugin_class", f"{__name__}.Export")
 
 
 def _start(self: Any) -> None:
     """Autograde our assignments with our runner and marker, and any other as nbgrader does."""
+    from nbgrader.converters import NbGraderException
+
     wanted, root = self.coursedir, Path(self.coursedir.root)
     if not (root / SETTINGS).exists():
-        return _stock_start(self)  # type: ignore[no-any-return]
+        return self.stock_start()  # type: ignore[no-any-return]
     try:
         course = Course(root, self.config)
-        names = [name for name in course.assignments if fnmatchcase(name, wanted.assignment_id)]
+        names = [name for name in course.names if fnmatchcase(name, wanted.assignment_id)]
         names = [name for name in names if course.notebook("source", name).exists()]
         if not names:
-            return _stock_start(self)  # type: ignore[no-any-return]
+            return self.stock_start()  # type: ignore[no-any-return]
         if names != [wanted.assignment_id]:
             self.log.warning(
                 "Grading only %s. Name any other assignment in full.", ", ".join(names)
@@ -67,7 +70,7 @@ class Export(CsvExportPlugin):  # type: ignore[misc]
         course = Course(Path(self.parent.coursedir.root), self.config)
         names = [each.name for each in gradebook.assignments]
         names = [name for name in names if not self.assignment or name in self.assignment]
-        if self.student or not course.assignments.keys() >= set(names):
+        if self.student or set(names) - set(course.names):
             self.log.warning("This is nbgrader's own export, where a held submission counts as 0.")
             super().export(gradebook)
             return

@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
+from unicodedata import normalize
 
 from math_ai_agents.exercises import normal_id
 from math_ai_agents.grading.hand_ins import HandIn
@@ -17,12 +18,16 @@ _CANVAS = re.compile(r"(?P<name>.*?)_(?P<late>late_)?(?P<user>\d+)_\d+_(?P<file>
 
 @dataclass(frozen=True)
 class Owner:
-    """`file` is the name that the student gave it; `note` is the code of a note, if one is due."""
+    """`file` is the name that the student gave it; `note` is the code of a note, if one is due.
+
+    `claimed_by` is the file or the LMS's folder, if only the id typed in it says whose it is.
+    """
 
     student: str
     file: str
     note: str | None = None
     from_lms: bool = False
+    claimed_by: str | None = None
 
 
 class Owners:
@@ -36,40 +41,45 @@ class Owners:
         for student in students:
             self._ids[normal_id(student.id)] = student.id
             self._canvas_ids[student.lms_user_id] = student.id
-            for name in (student.name, student.last_name + student.first_name, student.email):
-                if plain(name):
-                    self._names[plain(name)].add(student.id)
+            names = [student.name, student.last_name + student.first_name, student.email]
+            for name in names + [student.id] * (not student.id.isascii()):
+                for spelling in filter(None, map(plain, _spellings(name))):
+                    self._names[spelling].add(student.id)
 
     def find(self, hand_in: HandIn) -> Owner | None:
         path = hand_in.path
         for part in path.parts:
             if moodle := _MOODLE.fullmatch(part):
-                student = self._named(moodle["name"], hand_in)
                 file = moodle["file"] if part == path.name else path.name
-                return Owner(student, file, from_lms=True) if student else None
+                owner = self._named(moodle["name"], hand_in, file, part[: moodle.start("file")])
+                return owner and replace(owner, from_lms=True)
         for folder in path.parts[:-1]:
-            if student := self._known(folder, hand_in):
-                return Owner(student, path.name)
+            if owner := self._known(folder, hand_in, path.name):
+                return owner
         if canvas := _CANVAS.fullmatch(path.name):
-            student = self._canvas_ids.get(canvas["user"]) or self._ids.get(canvas["user"])
-            if student := student or self._named(canvas["name"], hand_in):
-                return Owner(student, canvas["file"], "late" if canvas["late"] else None, True)
-            return None
+            user, file = canvas["user"], canvas["file"]
+            owner = Owner(self._canvas_ids[user], file) if user in self._canvas_ids else None
+            owner = owner or self._named(canvas["name"], hand_in, file, user)
+            owner = owner or self._known(user, hand_in, file)
+            return owner and replace(owner, note="late" if canvas["late"] else None, from_lms=True)
         rest = re.sub(re.escape(self._assignment), "", path.stem, flags=re.I).strip("-_ ")
         for word in (path.stem, rest, re.sub(r" ?\(\d+\)$", "", rest).strip("-_ ")):
-            if student := self._known(word, hand_in):
-                return Owner(student, f"{self._assignment}{path.suffix}")
+            if owner := self._known(word, hand_in, f"{self._assignment}{path.suffix}"):
+                return owner
         return self._guess(hand_in, anonymous=not any(map(str.isalpha, rest)))
 
-    def _known(self, word: str, hand_in: HandIn) -> str | None:
-        return self._ids.get(normal_id(word)) or self._named(word, hand_in)
+    def _known(self, word: str, hand_in: HandIn, file: str) -> Owner | None:
+        student = self._ids.get(normal_id(word))
+        return Owner(student, file) if student else self._named(word, hand_in, file)
 
-    def _named(self, name: str, hand_in: HandIn) -> str | None:
+    def _named(self, name: str, hand_in: HandIn, file: str, sender: str = "") -> Owner | None:
         """Between namesakes, the typed id decides."""
         namesakes = self._names.get(plain(name), set())
-        if len(namesakes) > 1:
-            namesakes = namesakes & {self._ids.get(normal_id(typed_id(hand_in.read())))}
-        return next(iter(namesakes), None)
+        if len(namesakes) < 2:
+            return Owner(min(namesakes), file) if namesakes else None
+        student = self._ids.get(normal_id(typed_id(hand_in.read())), "")
+        sender = sender or str(hand_in.path)
+        return Owner(student, file, claimed_by=sender) if student in namesakes else None
 
     def _guess(self, hand_in: HandIn, *, anonymous: bool) -> Owner | None:
         path: PurePosixPath = hand_in.path
@@ -80,4 +90,16 @@ class Owners:
             return None  # it bears a name that we do not know
         typed = normal_id(typed_id(hand_in.read()))
         student = self._ids.get(typed) if self._ids else typed
-        return Owner(student, path.name, "owner-typed") if student and usable_id(student) else None
+        if not student or not usable_id(student):
+            return None
+        return Owner(student, path.name, "owner-typed", claimed_by=str(path))
+
+
+def _spellings(name: str) -> list[str]:
+    """A name, and what it turns into in a zip made on macOS or in Windows's Explorer.
+
+    Those do not say how their names are encoded, so they are read as cp437, the format's default.
+    """
+    written = [normalize(form, name).encode() for form in ("NFC", "NFD")]
+    written += [name.encode(page, errors="replace") for page in ("cp852", "cp850")]
+    return [name, *(each.decode("cp437") for each in written)]

@@ -9,7 +9,6 @@ from hashlib import sha256
 from pathlib import Path
 
 from nbgrader.api import MissingEntry
-from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
 from math_ai_agents.exercises import Assignment
@@ -91,6 +90,8 @@ def _refuse_new_questions(book: Gradebook, name: str, cells: list[Cell]) -> None
 
 
 def _generate(course: Course, name: str) -> None:
+    from nbgrader.converters import GenerateAssignment, NbGraderException  # slow: nbconvert
+
     config = deepcopy(course.config)
     config.ClearSolutions.code_stub = {"python": ""}  # the starter stands above the solution
     config.ClearSolutions.text_stub = ""

@@ -1,6 +1,7 @@
 """What automatic grading found for one student: `marks.json`, beside the autograded notebook."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -20,6 +21,7 @@ class Result:
         trials: For a doubtful id, the points on the `own` and the `typed` id's numbers.
         story: The problem with this student's numbers, in Markdown.
         questions: By id: `points` (None for a person to decide), `parts`, `answer` and `errors`.
+        outdated: By cell, the manual marks that were given to an earlier file's answers.
     """
 
     fingerprint: str
@@ -29,6 +31,7 @@ class Result:
     trials: dict[str, float] = field(default_factory=dict)
     story: str = ""
     questions: dict[str, dict[str, Any]] = field(default_factory=dict)
+    outdated: dict[str, float | None] = field(default_factory=dict)
 
     @classmethod
     def load(cls, course: Course, assignment: str, student: str) -> Self | None:
@@ -46,6 +49,21 @@ class Result:
             for name, question in self.questions.items()
             if any(part["held"] for part in question["parts"])
         ]
+
+    def unreviewed(self, manual_scores: Mapping[str, float | None]) -> dict[str, float | None]:
+        """The outdated marks that nobody has changed since."""
+        return dict(self.outdated.items() & manual_scores.items())
+
+    def succeed(self, earlier: Self, manual_scores: Mapping[str, float | None]) -> None:
+        """Take note of the manual marks that were given for something else than this file says."""
+        self.outdated = earlier.unreviewed(manual_scores)
+        for name, now in self.questions.items():
+            before, cell = earlier.questions.get(name, now), now["cell"]
+            changed = any(before[key] != now[key] for key in ("answer", "points"))
+            if earlier.digest != self.digest and changed and cell in manual_scores:
+                self.outdated[cell] = manual_scores[cell]
+        if names := [name for name, now in self.questions.items() if now["cell"] in self.outdated]:
+            self.notes.append({"code": "resubmitted", "questions": ", ".join(names)})
 
     def remarks(self, language: str = "en") -> list[str]:
         notes = [self.hold, *self.notes] if self.hold else self.notes

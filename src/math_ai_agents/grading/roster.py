@@ -23,6 +23,9 @@ _HEADINGS = {
     "lms_user_id": "lmsuserid canvasid canvasuserid",
 }
 _ENCODINGS = ["utf_8", "utf_16", "cp1250"]
+# Outside Unicode a file does not say what its bytes mean. These headings do: only cp1250 has their
+# ř and č where they were found, while "Muñoz" in cp1252 is just as well "Muńoz" in cp1250.
+_CZECH_HEADING = re.compile("příjmení|křestní|číslo|učo", re.IGNORECASE)
 _NOT_A_FOLDER_NAME = re.compile(r"[/\\\x00-\x1f]|^\.|^.{101}|^\W*$")
 _NUMBER_AS_EXCEL_SHOWS_IT = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _CANVAS_EXTRAS = {"pointspossible", "studenttest", "teststudent"}
@@ -55,14 +58,11 @@ def usable_id(text: str) -> bool:
 
 def read_roster(path: Path, encoding: str | None = None) -> list[Student]:
     """Raises InputError with every row that cannot be a student."""
-    allowed = [encoding] if encoding else _ENCODINGS
-    text = from_bytes(path.read_bytes(), cp_isolation=allowed, threshold=1).best()
-    if text is None or path.suffix.lower() in {".xlsx", ".xls", ".ods"}:
-        raise InputError(Fault(path.name, "is not text that can be read", "Save it as CSV UTF-8."))
+    text = _text(path, encoding)
     students: dict[str, Student] = {}
     faults = []
     try:
-        for line, student, surplus in _students(str(text), path.name):
+        for line, student, surplus in _students(text, path.name):
             key = student.id.casefold()
             if fault := _fault(student, students.get(key), surplus):
                 faults.append(Fault(f"{path.name}, line {line}", *fault))
@@ -74,6 +74,22 @@ def read_roster(path: Path, encoding: str | None = None) -> list[Student]:
     if not students:
         raise InputError(Fault(path.name, "lists no students", "Put one on each row."))
     return list(students.values())
+
+
+def _text(path: Path, encoding: str | None) -> str:
+    allowed = [encoding] if encoding else _ENCODINGS
+    text = from_bytes(path.read_bytes(), cp_isolation=allowed, threshold=1).best()
+    if text is None or path.suffix.lower() in {".xlsx", ".xls", ".ods"}:
+        found = f"is not text in {quote(encoding)}" if encoding else "is not text that can be read"
+        raise InputError(Fault(path.name, found, "Save it as CSV UTF-8."))
+    if not encoding and text.encoding == "cp1250" and not _CZECH_HEADING.search(str(text)):
+        remedy = (
+            "Save it as CSV UTF-8, or name its encoding: --encoding cp1250 for Czech or other "
+            "Central European Excel, --encoding cp1252 for English or Western European Excel."
+        )
+        found = "is not in UTF-8, so its accented letters can be read in more than one way"
+        raise InputError(Fault(path.name, found, remedy))
+    return str(text)
 
 
 def _fault(student: Student, earlier: Student | None, surplus: bool) -> tuple[str, str] | None:

@@ -53,10 +53,11 @@ def run_notebook(
     steps = list(_steps(assignment, cells, inputs, student))
     deadline = monotonic() + runner.limits.notebook_seconds
     stops: dict[int, list[Stopped]] = {}
+    code = "\n".join(step.request.get("cell", "") for step in steps)
     while True:
         run = Run(stops=[(steps[n], found[0].cause) for n, found in sorted(stops.items())])
         outputs = Outputs(int(runner.limits.output_kilobytes * 1024))
-        with runner.shell() as shell:
+        with runner.shell(code) as shell:
             for n, step in enumerate(steps):
                 if monotonic() > deadline:
                     raise Held("too-slow", seconds=runner.limits.notebook_seconds)

@@ -51,6 +51,8 @@ def standings(course: Course, book: Gradebook, name: str) -> Iterator[Standing]:
 
 def _status(entry: Entry, result: Result | None) -> Status:
     """A hold ends when a person has given every mark that it left open."""
+    if result and result.unreviewed(entry.manual_scores):
+        return "held"
     undecided = {cell for cell, score in entry.scores.items() if score is None}
     if not undecided:
         return "final"

@@ -15,6 +15,7 @@ from math_ai_agents.report.text import WIDTH, columns
 from math_ai_agents.report.wording import counted
 
 _MOST_NOTED = 15
+_STOPS = {"time", "disk", "crash", "stopped-early"}
 
 
 def summary(course: Course, book: Gradebook, name: str) -> str:
@@ -22,7 +23,7 @@ def summary(course: Course, book: Gradebook, name: str) -> str:
     statuses: Counter[str] = Counter()
     scores: dict[str, list[float | None]] = defaultdict(list)
     mistakes: Counter[tuple[str, str]] = Counter()
-    held, noted = [], []
+    held, stopped, noted = [], [], []
     for standing in standings(course, book, name):
         statuses[standing.status] += 1
         entry, result = standing.entry, standing.result
@@ -30,6 +31,8 @@ def summary(course: Course, book: Gradebook, name: str) -> str:
             continue
         if standing.status == "held":
             held.append(_item(standing, _reasons(standing)))
+        elif any(note["code"] in _STOPS for note in result.notes):  # these may have cost points
+            stopped.append(_item(standing, result.remarks()))
         elif result.notes:
             noted.append(_item(standing, result.remarks()))
         if not result.hold or standing.status != "held":
@@ -49,7 +52,7 @@ def summary(course: Course, book: Gradebook, name: str) -> str:
     sections = {
         "By question": list(_by_question(assignment, scores)),
         "By mistake": list(_by_mistake(mistakes)),
-        "Marked, with a note": noted,
+        "Marked, with a note": stopped + noted,
         "Held for review": held + _how_to_review(name) * bool(held),
         "Files with no owner": [f"  {printable(path)}" for path in course.unmatched_files(name)],
     }
@@ -89,6 +92,8 @@ def _reasons(standing: Standing) -> list[str]:
     result = standing.result
     reasons = result.remarks()
     reasons += [f"An answer to question {each} has two readings." for each in result.doubts]
+    if result.outdated:
+        reasons.append("Change those marks, or keep them with --accept own.")
     if result.trials:
         own, typed = result.trials["own"], result.trials["typed"]
         reasons.append(f"Points on their own numbers: {own:g}; on the numbers shown: {typed:g}.")

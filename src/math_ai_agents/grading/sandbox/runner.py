@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -11,6 +12,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import IO, Any, Self
@@ -29,6 +31,11 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",  # a fork keeps no thread, and each core has its own student
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
+}
+_SLOW_LIBRARIES = {
+    "matplotlib.pyplot": "matplotlib|pylab|plot|figure",
+    "scipy.sparse.linalg": "scipy|analyze",
+    "scipy.sparse.csgraph": "scipy|analyze",
 }
 _STARTUP_SECONDS = 120
 _TICK_SECONDS = 0.1
@@ -96,13 +103,17 @@ class Connection:
 
 
 class Runner:
-    """Hands out shells, to any number of threads. `hidden` folders are never readable."""
+    """Hands out shells, to any number of threads. `hidden` folders are never readable.
+
+    What the notebooks of `assignment` need is imported once for all of them.
+    """
 
     def __init__(
         self,
         limits: Limits,
         hidden: Iterable[Path] = (),
         *,
+        assignment: str = "",
         unconfined: bool = False,
         fork: bool = sys.platform == "linux",
     ) -> None:
@@ -114,7 +125,11 @@ class Runner:
             )
             raise InputError(Fault("students' code cannot be confined here", obstacle, remedy))
         self.limits = limits
-        self._settings: dict[str, Any] = {"limits": asdict(limits), "confined": not unconfined}
+        self._settings: dict[str, Any] = {
+            "limits": asdict(limits),
+            "confined": not unconfined,
+            "assignment": assignment,
+        }
         if not unconfined:
             readable = confinement.readable_paths([Path.home(), *hidden])
             threads = confinement.thread_allowance(limits)
@@ -138,8 +153,10 @@ class Runner:
         self._cleanup.close()
 
     @contextmanager
-    def shell(self) -> Iterator[Connection]:
-        start = self._forked if self._fork else self._fresh
+    def shell(self, code: str = "") -> Iterator[Connection]:
+        """`code` is what it will be asked to run, as a hint of the libraries to have ready."""
+        libraries = [name for name, hint in _SLOW_LIBRARIES.items() if re.search(hint, code)]
+        start = partial(self._forked, libraries=libraries) if self._fork else self._fresh
         with _temporary_folder(self._folder) as scratch, start(scratch) as process:
             connection = Connection(process, Path(scratch), self.limits)
             try:
@@ -152,11 +169,12 @@ class Runner:
                 connection.close()
 
     @contextmanager
-    def _forked(self, scratch: str) -> Iterator[Process]:
+    def _forked(self, scratch: str, libraries: list[str]) -> Iterator[Process]:
         (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
         try:
             with self._lock:
-                socket.send_fds(self._control, [os.fsencode(scratch)], [their_input, their_output])
+                message = json.dumps([scratch, libraries]).encode()
+                socket.send_fds(self._control, [message], [their_input, their_output])
                 child = int(self._control.recv(64))
         except (OSError, ValueError):
             raise InputError(_NO_SHELL) from None

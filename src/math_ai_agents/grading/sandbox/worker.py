@@ -1,8 +1,8 @@
 """A process that imports the libraries once, and then forks a shell for each student.
 
 A fork inherits all of its parent's memory. So the worker is a fresh interpreter with a bare
-environment, and is told nothing but the limits and an empty folder's name. Notebooks, hidden
-inputs and answers pass between the grader and the forked shell, on pipes that it never reads.
+environment, and is told nothing but the limits, an empty folder and what to import. Notebooks,
+hidden inputs and answers pass between the grader and the forked shell, on pipes it never reads.
 
 Where fork is missing or unsafe, this program is started anew for each student and is the shell.
 """
@@ -21,23 +21,23 @@ from typing import Any
 
 import numpy as np
 
-from math_ai_agents.chapters import all_chapters
-from math_ai_agents.exercises import load_assignments
+from math_ai_agents.exercises import NAMES, Sheet
 from math_ai_agents.grading.sandbox import confinement
 from math_ai_agents.grading.sandbox.limits import Limits
 from math_ai_agents.grading.sandbox.shell import Shell, new_shell, serve
 from math_ai_agents.inputs.validation import import_jsonschema
 
-_PRELOADED = ("matplotlib.pyplot", "scipy.linalg", "scipy.sparse.linalg", "scipy.sparse.csgraph")
-
 
 def main() -> None:
     settings = json.loads(sys.argv[1])
+    gc.disable()  # imports make many objects and no garbage
     shell = new_shell(str(Path.cwd()))
     if "scratch" in settings:
         _become_shell(shell, settings, settings["scratch"], os.dup(0), os.dup(1))
-    _preload()
-    gc.freeze()  # so that a fork's collector does not copy every page
+    import_jsonschema()
+    if settings["assignment"] in NAMES:
+        # The practice sheet loads just the chapters that every student's sheet will need.
+        Sheet(settings["assignment"])
     control = socket.socket(fileno=settings["control"])
     while True:
         message, pipes, _, _ = socket.recv_fds(control, 4096, 2)
@@ -45,29 +45,26 @@ def main() -> None:
             return
         if not pipes:  # reaped only on request, so that the grader never kills a reused number
             os.waitpid(int(message), 0)
-        elif child := os.fork():
+            continue
+        scratch, libraries = json.loads(message)
+        for library in libraries:
+            import_module(library)
+        gc.freeze()  # so that a fork's collector does not copy every page
+        if child := os.fork():
             for pipe in pipes:
                 os.close(pipe)
             control.send(str(child).encode())
         else:
             control.close()
             os.setsid()
-            _become_shell(shell, settings, os.fsdecode(message), *pipes)
-
-
-def _preload() -> None:
-    """Modules only. No student's numbers are drawn here, and no answer is worked out."""
-    import_jsonschema()
-    for module in _PRELOADED:
-        import_module(module)
-    all_chapters()
-    load_assignments()
+            _become_shell(shell, settings, scratch, *pipes)
 
 
 def _become_shell(
     shell: Shell, settings: dict[str, Any], scratch: str, requests: int, replies: int
 ) -> None:
     try:
+        gc.enable()
         limits = Limits(**settings["limits"])
         os.chdir(scratch)
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = scratch
