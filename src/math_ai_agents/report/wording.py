@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import islice
 from math import floor, isfinite, log10
 from typing import SupportsFloat
 
@@ -66,11 +67,22 @@ def factor(value: SupportsFloat) -> str:
     return f"({text})" if text.startswith("-") else text
 
 
+def joined(parts: Iterable[str], separator: str, count: int, most: int = MOST_TERMS) -> str:
+    """The first few of `count` parts, and "..." for the rest. Only those shown are computed."""
+    return separator.join([*islice(parts, most), *["..."] * (count > most)])
+
+
+def weighted_sum(terms: Iterable[tuple[float, str]], count: int) -> str:
+    """`0.9 × p(sunny) + p(rainy)`, from each weight with its unknown."""
+    products = (f"{number(weight)} × {unknown}".removeprefix("1 × ") for weight, unknown in terms)
+    return joined(products, " + ", count)
+
+
 def sum_of_products(weights: Sequence[float] | Floats, values: Sequence[float] | Floats) -> str:
     """`0.4 × 60 + 0.6 × 30`. Only the first few terms are written."""
     pairs = zip(_first_few(weights), _first_few(values), strict=True)
     terms = [f"{number(weight)} × {factor(value)}" for weight, value in pairs]
-    return " + ".join(terms) + (" + ..." if len(weights) > MOST_TERMS else "")
+    return joined(terms, " + ", len(weights))
 
 
 def _first_few(values: Sequence[float] | Floats) -> Sequence[float]:
@@ -101,7 +113,7 @@ def marked(axis: Axis, mask: Bools, last: str = "or") -> str:
 def vector(axis: Axis, values: Floats) -> str:
     """`jam: 0.4, clear: 0.6`, cut short after a few."""
     pairs = [f"{axis.label(n)}: {number(x)}" for n, x in enumerate(values[:MOST_TERMS].tolist())]
-    return ", ".join(pairs) + (", ..." if len(values) > MOST_TERMS else "")
+    return joined(pairs, ", ", len(values))
 
 
 def with_units(label: str, units: str) -> str:

@@ -20,7 +20,7 @@ from math_ai_agents.report.steps import (
     vectors_table,
     working,
 )
-from math_ai_agents.report.wording import MOST_TERMS, counted, listing, number
+from math_ai_agents.report.wording import MOST_TERMS, counted, joined, listing, number
 
 
 def worked_steps(solved: Solved) -> Iterator[Step]:
@@ -72,13 +72,14 @@ def _reading(solved: Solved, n: int) -> Step:
 
 def _all_readings(solved: Solved, shown: int) -> Step:
     unshown = len(solved.problem.readings) - shown
-    product = " × ".join(number(_chance_of_reading(solved, n)) for n in range(shown))
+    chances = (number(_chance_of_reading(solved, n)) for n in range(shown))
+    product = joined(chances, " × ", shown + unshown)
     total = exp(solved.log_likelihood)
     result = number(total) if total else f"exp({number(solved.log_likelihood)})"
     return step(
         "All the readings together",
         cut_short(reading=unshown),
-        working([f"P(these readings) = {product}{' × ...' if unshown else ''} = {result}"]),
+        working([f"P(these readings) = {product} = {result}"]),
         vectors_table("The final belief", solved.problem.states, {"probability": solved.posterior}),
     )
 

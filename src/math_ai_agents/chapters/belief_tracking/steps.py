@@ -23,7 +23,7 @@ from math_ai_agents.report.steps import (
     vectors_table,
     working,
 )
-from math_ai_agents.report.wording import MOST_TERMS, number, sum_of_products
+from math_ai_agents.report.wording import MOST_TERMS, joined, number, sum_of_products
 from math_ai_agents.solvers.belief import predict
 from math_ai_agents.solvers.tracking import NOTHING_SEEN, later_evidence
 
@@ -131,7 +131,7 @@ def _by_time(caption: str, solved: Solved, beliefs: Floats) -> Block:
 
 
 def _product(factors: list[float], count: int) -> str:
-    return " × ".join(map(number, factors)) + (" × ..." if count > len(factors) else "")
+    return joined(map(number, factors), " × ", count, most=len(factors))
 
 
 def _likelihood(solved: Solved) -> Step:

@@ -8,7 +8,7 @@ import numpy as np
 from math_ai_agents.chapters.conditional_plans.problem import Problem
 from math_ai_agents.chapters.conditional_plans.solution import Census, Solved
 from math_ai_agents.models.arrays import Floats
-from math_ai_agents.report.wording import MOST_TERMS, listing, number
+from math_ai_agents.report.wording import MOST_TERMS, joined, listing, number
 from math_ai_agents.solvers.alpha_vectors import NO_PLAN, ValueFunction, envelope_corners
 from math_ai_agents.solvers.plan_census import Verdict
 from math_ai_agents.solvers.pruning import prune
@@ -26,7 +26,7 @@ def describe(problem: Problem, plans: ValueFunction, plan: int, later: Sequence[
     if (successors[seen] == successors[seen[0]]).all():
         return f"{action}, then {later[successors[seen[0]]]}"
     branches = [f"{named.observations.label(o)}: {later[successors[o]]}" for o in seen[:MOST_TERMS]]
-    return f"{action}, then [{' | '.join(branches + ['...'] * (len(seen) > MOST_TERMS))}]"
+    return f"{action}, then [{joined(branches, ' | ', len(seen))}]"
 
 
 def in_full(problem: Problem, history: Sequence[ValueFunction]) -> list[str]:

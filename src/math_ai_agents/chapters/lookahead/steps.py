@@ -27,6 +27,7 @@ from math_ai_agents.report.wording import (
     amount,
     counted,
     factor,
+    joined,
     marked,
     number,
     sum_of_products,
@@ -162,7 +163,7 @@ def _first_steps(problem: Problem, exact: Exact) -> Block:
         at = np.bincount(chain.node[pairs], chances[pairs]).astype(float)
         nodes = at.nonzero()[0][: MOST_TERMS + 1]
         paid = np.bincount(chain.node[pairs], (chances * chain.reward)[pairs])[nodes] / at[nodes]
-        where = ", ".join([*map(str, nodes[:MOST_TERMS]), *["..."] * (len(nodes) > MOST_TERMS)])
+        where = joined(map(str, nodes), ", ", len(nodes))
         if len(nodes):
             lines.append(
                 f"step {time}, at node{'s' * (len(nodes) > 1)} {where}: "
@@ -175,10 +176,9 @@ def _first_steps(problem: Problem, exact: Exact) -> Block:
 
 def _listening(solved: Solved) -> Step:
     record, uncapped = solved.own.record, solved.own.endless.listens
-    waits = [*map(number, record.first_listens[:MOST_TERMS].tolist())]
-    waits += ["..."] * (solved.problem.cap > MOST_TERMS)
+    waits = joined(map(number, record.first_listens), " + ", solved.problem.cap)
     total = number(solved.own.listens)
-    lines = [f"listens, capped at {solved.problem.cap}: {' + '.join(waits)} = {total}"]
+    lines = [f"listens, capped at {solved.problem.cap}: {waits} = {total}"]
     if not math.isnan(uncapped):
         lines.append(f"listens, with no cap: {number(uncapped)}")
     if record.opens:

@@ -19,7 +19,14 @@ from math_ai_agents.report.steps import (
     vectors_table,
     working,
 )
-from math_ai_agents.report.wording import MOST_TERMS, counted, listing, number, sum_of_products
+from math_ai_agents.report.wording import (
+    MOST_TERMS,
+    counted,
+    listing,
+    number,
+    sum_of_products,
+    weighted_sum,
+)
 
 _MOST_SYSTEMS = 3
 
@@ -206,8 +213,5 @@ def _first_step_equations(solved: Solved, free: Ints, letter: str, constant: str
 def _terms(weights: Floats, unknown: Callable[[int], str]) -> str:
     """`0.9 × p(sunny) + p(rainy)`, without the terms that are 0."""
     present = np.flatnonzero(weights)
-    terms = [
-        f"{number(weights[state])} × {unknown(state)}".removeprefix("1 × ")
-        for state in present[:MOST_TERMS].tolist()
-    ]
-    return " + ".join(terms) + " + ..." * (len(present) > MOST_TERMS)
+    terms = ((weights[state], unknown(int(state))) for state in present)
+    return weighted_sum(terms, len(present))

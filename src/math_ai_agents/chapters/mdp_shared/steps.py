@@ -24,6 +24,7 @@ from math_ai_agents.report.steps import (
 )
 from math_ai_agents.report.wording import (
     MOST_TERMS,
+    joined,
     number,
     sum_of_products,
     with_units,
@@ -38,12 +39,12 @@ def inputs_step(named: Named[MDP], *more: Block | str | None) -> Step:
     def row(choice: int) -> list[str | float]:
         targets, chances = mdp.outcomes(choice)
         pairs = zip(states.labels(targets[:MOST_TERMS]), chances, strict=False)
-        moves = ", ".join(f"{name}: {number(chance)}" for name, chance in pairs)
+        moves = (f"{name}: {number(chance)}" for name, chance in pairs)
         return [
             states.label(mdp.state[choice]),
             named.actions.label(mdp.action[choice]),
             scale.sign * mdp.reward[choice],
-            moves + (", ..." if len(targets) > MOST_TERMS else ""),
+            joined(moves, ", ", len(targets)),
         ]
 
     n_choices = len(mdp.state)

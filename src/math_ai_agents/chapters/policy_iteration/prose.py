@@ -10,14 +10,14 @@ from math_ai_agents.chapters.policy_iteration.solution import Solved
 from math_ai_agents.inputs.named import Named
 from math_ai_agents.models.arrays import Ints
 from math_ai_agents.models.mdp import MDP
-from math_ai_agents.report.wording import MOST_TERMS, amount, bound_text, counted, number
+from math_ai_agents.report.wording import MOST_TERMS, amount, bound_text, counted, joined, number
 
 
 def policy_text(named: Named[MDP], policy: Ints) -> str:
     """`(b, a)`: the actions of the states that are not terminal, in order."""
     mdp = named.model
     actions = named.actions.labels(mdp.action[policy[mdp.active[:MOST_TERMS]]])
-    return f"({', '.join(actions)}{', ...' if len(mdp.active) > MOST_TERMS else ''})"
+    return f"({joined(actions, ', ', len(mdp.active))})"
 
 
 def interpretation(solved: Solved) -> str:

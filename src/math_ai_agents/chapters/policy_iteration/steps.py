@@ -27,7 +27,7 @@ from math_ai_agents.report.steps import (
     table,
     working,
 )
-from math_ai_agents.report.wording import MOST_TERMS, number
+from math_ai_agents.report.wording import MOST_TERMS, joined, number
 from math_ai_agents.solvers.loops import trapped_states
 from math_ai_agents.solvers.policy_iteration import Round
 from math_ai_agents.solvers.reachability import chosen
@@ -80,8 +80,8 @@ def _evaluate(solved: Solved, round_: Round, *, first: bool) -> Iterator[Block |
 def _equation(named: Named[MDP], choice: int) -> str:
     targets, chances = named.model.outcomes(choice)
     pairs = zip(chances, named.states.labels(targets[:MOST_TERMS]), strict=False)
-    terms = " + ".join(f"{number(chance)} × V({name})" for chance, name in pairs)
-    terms += " + ..." if len(targets) > MOST_TERMS else ""
+    products = (f"{number(chance)} × V({name})" for chance, name in pairs)
+    terms = joined(products, " + ", len(targets))
     state = named.states.label(named.model.state[choice])
     return f"V({state}) = {discounted_sum(named, choice, terms)}"
 

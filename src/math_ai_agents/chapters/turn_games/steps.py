@@ -12,10 +12,12 @@ from math_ai_agents.report.steps import MOST_ROWS, Step, cut_short, formula, ste
 from math_ai_agents.report.wording import (
     MOST_TERMS,
     counted,
+    joined,
     listing,
     marked,
     number,
     sum_of_products,
+    weighted_sum,
 )
 from math_ai_agents.solvers.minimax import Node
 
@@ -59,7 +61,7 @@ def _inputs(solved: Solved) -> Step:
         if game.finished[turn]:
             return f"over: {score(game.payoff[turn])}"
         moves = game.moves_at(turn)
-        return "; ".join(map(move_text, moves[:4])) + "; ..." * (len(moves) > 4) or "-"
+        return joined(map(move_text, moves), "; ", len(moves), most=4) or "-"
 
     occurs, either = by_position(solved.reachable), by_position(solved.reachable_if_either_starts)
     extra = marked(states, either & ~occurs, "and")
@@ -81,7 +83,7 @@ def _inputs(solved: Solved) -> Step:
 
 def _best_of(game: Game, turn: int, terms: list[str]) -> str:
     """`max(a, b)`, or just `a` where there is no choice."""
-    inside = ", ".join(terms[:MOST_TERMS]) + ", ..." * (len(terms) > MOST_TERMS)
+    inside = joined(terms, ", ", len(terms))
     return inside if len(terms) == 1 else f"{'max' if game.sign[turn] > 0 else 'min'}({inside})"
 
 
@@ -138,10 +140,7 @@ def _equations(solved: Solved) -> Step:
 
     def mean(move: int) -> str:
         outcomes = game.outcomes(move)
-        terms = (
-            f"{number(p)} × {unknown(t)}".removeprefix("1 × ") for t, p in outcomes[:MOST_TERMS]
-        )
-        return " + ".join(terms) + " + ..." * (len(outcomes) > MOST_TERMS)
+        return weighted_sum(((chance, unknown(turn)) for turn, chance in outcomes), len(outcomes))
 
     turns = [t for p in _shown(solved) for t in _turns(game, p) if game.moves_at(t)]
     lines = (
