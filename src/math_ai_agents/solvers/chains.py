@@ -142,7 +142,7 @@ def _least_to_settle(chain: Chain, belief: Floats) -> float:
     most 1, and it has to come down to its long-run mean, give or take a period.
     """
     classes = chain.classes
-    distance = steps_to(possible_steps(chain.transition.T), belief == belief.max())
+    distance = steps_to(possible_steps(csr_array(chain.transition.T)), belief == belief.max())
     farthest = np.zeros(len(classes.closed))
     np.maximum.at(farthest, classes.label, distance)
     try:
