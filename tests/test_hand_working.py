@@ -86,6 +86,12 @@ def three_state(my, _, value):
     }
 
 
+def four_square(my, _, value):
+    b_to_move = value((1 - my.slip) * my.b_wins)
+    a_to_move = value(value((1 - my.slip) * my.a_wins) + value(my.slip * b_to_move))
+    return {"slippery_b": b_to_move, "slippery_a": a_to_move}
+
+
 def tiger(my, _, value):
     p = my.accuracy
     last = {"Li": [my.listen] * 2, "L": [my.tiger, my.treasure], "R": [my.treasure, my.tiger]}
@@ -117,7 +123,8 @@ def tiger(my, _, value):
 
 
 @pytest.mark.parametrize(
-    ("working", "students"), [(used_car, 150), (bay_bridge, 150), (three_state, 30), (tiger, 30)]
+    ("working", "students"),
+    [(used_car, 150), (bay_bridge, 150), (three_state, 30), (four_square, 30), (tiger, 30)],
 )
 def test_rounded_working_earns_full_marks(working, students):
     assignment = find_assignment(working.__name__.replace("_", "-"))

@@ -9,7 +9,7 @@ from math_ai_agents.exercises.dice import Dice
 from math_ai_agents.exercises.keys.choices import Choice, Options, Policy, Selection
 from math_ai_agents.exercises.keys.function import Task
 from math_ai_agents.exercises.keys.key import Key
-from math_ai_agents.exercises.keys.numeric import Number, Vector
+from math_ai_agents.exercises.keys.numeric import Number, Vector, third_digit
 from math_ai_agents.exercises.questions import Numbers
 from math_ai_agents.models.arrays import Floats
 from math_ai_agents.models.row_game import row_game
@@ -48,7 +48,9 @@ def keys(my: Numbers) -> dict[str, Key]:
             slippery[1]["values"][meeting], {"chance-forgotten": rows[1][meeting]}
         ),
         "slippery_a": Number(
-            slippery[2]["values"][meeting], {"chance-forgotten": rows[2][meeting]}
+            slippery[2]["values"][meeting],
+            {"chance-forgotten": rows[2][meeting]},
+            third_digit(my.a_wins, my.b_wins),  # a difference of two rounded products
         ),
         "reachable": Number(len(metrics["reachable"]), exact=True),
         "endings": Selection([end for end in FINISHED if end in metrics["reachable"]], POSITIONS),
