@@ -1,5 +1,7 @@
 """Send nbgrader's own commands our way. A course's `nbgrader_config.py` calls `install`."""
 
+import atexit
+import gc
 import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -23,6 +25,7 @@ def install(config: Config) -> None:
     if converters and "stock_start" not in vars(converters.Autograde):
         converters.Autograde.stock_start = converters.Autograde.start
         converters.Autograde.start = _start
+        atexit.register(gc.freeze)  # or exiting searches all that nbgrader imported for garbage
     config.ExportApp.setdefault("plugin_class", f"{__name__}.Export")
 
 
