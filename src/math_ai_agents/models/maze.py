@@ -24,7 +24,8 @@ def maze(world: Grid, accuracy: float) -> POMDP:
     picture = np.array(world.rows).view("U1").reshape(len(world.rows), -1)
     blocked = np.pad(picture == WALL, 1, constant_values=True)
     row, column = (~blocked).nonzero()
-    walls = blocked[row[:, None] + [-1, 0, 1, 0], column[:, None] + [0, 1, 0, -1]]
+    beside = (row - 1, column), (row, column + 1), (row + 1, column), (row, column - 1)
+    walls = np.column_stack([blocked[squares] for squares in beside])
     reports = (np.arange(16)[:, None] >> np.arange(4) & 1).astype(bool)
     sensor = np.where(walls[:, None, :] == reports, accuracy, 1 - accuracy).prod(axis=2)
     sensor = np.vstack((sensor, np.eye(1, 16)))

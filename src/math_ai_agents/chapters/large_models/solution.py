@@ -101,7 +101,7 @@ class Solved:
 
     @cached_property
     def qmdp_actions(self) -> Bools:
-        return self._qmdp.best_actions(self.problem.belief[None], Budget())[0]
+        return np.asarray(self._qmdp.best_actions(self.problem.belief[None], Budget())[0])
 
     @cached_property
     def qmdp_return(self) -> float | None:

@@ -30,7 +30,8 @@ def _build(fields: Fields) -> Named[POMDP]:
     start = np.array([*(symbol == first for symbol in symbols), False])
     fields.notes.append(
         "Squares are named (column,row) from the bottom left, and observations after the sides on "
-        f"which a wall is reported. An exit pays on leaving. The discount is {numbers['discount']:g}."
+        "which a wall is reported. An exit pays on leaving. "
+        f"The discount is {numbers['discount']:g}."
     )
     world = grid.grid_world(rows, numbers["step_reward"], numbers["slip"], numbers["discount"])
     return Named(

@@ -24,6 +24,8 @@ from math_ai_agents.solvers.play import Outcomes
 _PRECISION = 1e-9
 # The fast informed bound is only where the search starts, so it gets this much work at most.
 _MOST_EFFORT = 0.5
+# Beyond this many nonzero T × O, it multiplies by T and O in turn.
+_MOST_ENTRIES = 3e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +36,6 @@ class Baselines:
     qmdp: Floats
     informed: Floats
     settled: bool
-
-
-def baselines(pomdp: POMDP, effort: Effort) -> Baselines:
-    blind, seeing = blind_values(pomdp), qmdp(pomdp)
-    return Baselines(blind, seeing, *fast_informed(pomdp, seeing, effort))
 
 
 def blind_values(pomdp: POMDP) -> Floats:
@@ -113,7 +110,7 @@ def _informed_future(pomdp: POMDP, effort: Effort) -> Callable[[Floats], Floats]
                 total[action] += (transition @ (likelihood * q.T)).max(axis=1)
         return total
 
-    if readings.counts[arrivals].sum() > 3e6:
+    if readings.counts[arrivals].sum() > _MOST_ENTRIES:
         return by_products
     move, reading = readings.every(arrivals)
     events = moves.rows[move] * pomdp.n_observations + readings.columns[reading]
@@ -125,6 +122,6 @@ def _informed_future(pomdp: POMDP, effort: Effort) -> Callable[[Floats], Floats]
     def by_entries(q: Floats) -> Floats:
         effort.spend(10, (joint.nnz / 2 + 2 * len(events)) * n_actions)
         best = np.ascontiguousarray((joint @ q.T).T).max(axis=0)
-        return np.bincount(owners, best, q.size).reshape(q.shape)
+        return np.asarray(np.bincount(owners, best, q.size), float).reshape(q.shape)
 
     return by_entries

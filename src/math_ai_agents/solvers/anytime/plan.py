@@ -22,6 +22,7 @@ from math_ai_agents.solvers.anytime.regions import Atlas
 
 # The most arrows in a plan, and the most entries in the chain that values it.
 MOST_ARROWS, MOST_ENTRIES = 100_000, 4_000_000
+_REWIRINGS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,17 +100,18 @@ def close_loops(lower: LowerBound, tolerance: float) -> Plan:
     beliefs = [each[part].copy() for each, part in zip(lower.witnesses, newest, strict=True)]
     start = int((vectors[0] @ atlas.start).argmax())
     beliefs[0][start] = atlas.start
-    chain, nodes = _wire(lower, vectors, beliefs, start)
-    visits = chain.visits(int(nodes[0].searchsorted(start)))
-    weights = np.sort(np.concatenate([each.sum(axis=1) for each in visits]))
-    least = max(weights[-room:][0], 1e-12)
-    for index, (wired, seen) in enumerate(zip(nodes, visits, strict=True)):
-        kept = (seen.sum(axis=1) >= least) | ((wired == start) & (index == 0))
-        if index == 0:
-            start = int(wired[kept].searchsorted(start))
-        if kept.any():
-            vectors[index] = vectors[index][wired[kept]]
-            beliefs[index] = seen[kept] / seen[kept].sum(axis=1, keepdims=True)
+    for _ in range(_REWIRINGS):
+        chain, nodes = _wire(lower, vectors, beliefs, start)
+        visits = chain.visits(int(nodes[0].searchsorted(start)))
+        weights = np.sort(np.concatenate([each.sum(axis=1) for each in visits]))
+        least = max(weights[-room:][0], 1e-12)
+        for index, (wired, seen) in enumerate(zip(nodes, visits, strict=True)):
+            kept = (seen.sum(axis=1) >= least) | ((wired == start) & (index == 0))
+            if index == 0:
+                start = int(wired[kept].searchsorted(start))
+            if kept.any():
+                vectors[index] = vectors[index][wired[kept]]
+                beliefs[index] = seen[kept] / seen[kept].sum(axis=1, keepdims=True)
     chain, nodes = _wire(lower, vectors, beliefs, start)
     promised = [each[wired] for each, wired in zip(vectors, nodes, strict=True)]
     values, first = chain.values(promised, tolerance), len(lower.archive)
@@ -117,7 +119,9 @@ def close_loops(lower: LowerBound, tolerance: float) -> Plan:
     for index, (low, high) in enumerate(pairwise(chain.borders)):
         witnesses = beliefs[index][nodes[index]]
         lower.add(index, values[index], chain.actions[low:high], successors[low:high], witnesses)
-    return _plan(lower, first + reached(chain.successors, [(values[0] @ atlas.start).argmax()]))
+    return _plan(
+        lower, first + reached(chain.successors, [int((values[0] @ atlas.start).argmax())])
+    )
 
 
 def _entries_each(atlas: Atlas) -> int:

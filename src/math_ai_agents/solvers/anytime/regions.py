@@ -8,6 +8,7 @@ modeller declare that part. Here it is found by following which states remain po
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
@@ -70,7 +71,8 @@ class Link:
         events, width = self.likelihood.shape
         event, state = self.likelihood.nonzero()
         entries = self.likelihood[event, state], (self.slots[event] * width + state, event)
-        return dense(self.moves @ csr_array(entries, (self.moves.shape[1], events)))
+        chances: Any = self.moves @ csr_array(entries, (self.moves.shape[1], events))
+        return dense(chances)
 
     @cached_property
     def steps(self) -> dict[int, Step]:
@@ -146,6 +148,7 @@ def find_regions(pomdp: POMDP, belief: Floats, budget: Budget) -> Atlas:
     widths = np.array([len(states) for states in supports])
     budget.check(3 * widths[targets[targets >= 0]].sum())
     regions = []
+    leads: Any
     for states, leads in zip(supports, targets, strict=True):
         budget.check()
         links = [

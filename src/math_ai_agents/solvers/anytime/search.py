@@ -16,7 +16,7 @@ import numpy as np
 
 from math_ai_agents.models.arrays import Floats
 from math_ai_agents.models.pomdp import POMDP
-from math_ai_agents.solvers.anytime.baselines import Baselines, baselines
+from math_ai_agents.solvers.anytime.baselines import Baselines, blind_values, fast_informed, qmdp
 from math_ai_agents.solvers.anytime.effort import Effort
 from math_ai_agents.solvers.anytime.lower_bound import LowerBound
 from math_ai_agents.solvers.anytime.plan import Plan, blind_plan, close_loops, unrolled
@@ -28,8 +28,8 @@ from math_ai_agents.solvers.budget import Budget, LimitReached, Stop
 Ending: TypeAlias = Stop | Literal["gap", "rounds"]
 
 USUAL_GAP = 1e-3  # of the value
-# Each round has this many times the agents of the last, and backs up their beliefs this often.
-_GROWTH, _MOST_AGENTS, _PASSES = 1.3, 1000, 4
+# Each round has this many times the agents of the last.
+_GROWTH, _MOST_AGENTS = 1.3, 1000
 # The upper bound's work in a round, as a multiple of the lower bound's.
 _LEAST_SHARE, _MOST_SHARE = 0.25, 3.0
 
@@ -77,8 +77,8 @@ def solve_anytime(
     """Bound max over policies of E[Σ_t γ^t r_t] from `belief`, for γ < 1.
 
     Stops when the bounds are within `gap` (by default a thousandth of the value), after `rounds`
-    rounds, when the budget runs out, or on Ctrl-C. The baselines are always finished. Unless the
-    clock stops it, the result depends only on the arguments.
+    rounds, when the budget runs out, or on Ctrl-C. The blind plan and QMDP come first in any
+    case. Unless the clock stops it, the result depends only on the arguments.
     """
     search = _Search(pomdp, belief, budget, gap, watch)
     ending: Ending
@@ -104,14 +104,16 @@ class _Search:
     ) -> None:
         self.pomdp, self.belief, self.budget, self.watch = pomdp, belief, budget, watch
         self.effort, self.wanted = Effort(budget), gap
-        self.baselines = baselines(pomdp, self.effort)
+        seeing = qmdp(pomdp)
+        self.baselines = Baselines(blind_values(pomdp), seeing, seeing, settled=False)
         self.plan = blind_plan(pomdp, self.baselines.blind, belief)
-        self.informed = float((self.baselines.informed @ belief).max())
+        self.informed = float((seeing @ belief).max())
         self.upper_bound: UpperBound | None = None
         self.atlas: Atlas | None = None
         self.history: list[Progress] = []
         self.round = self.backups = 0
-        self.closing_seconds = 0.0
+        self.closing_seconds = self.overspent = 0.0
+        self.loops_pay = True
         self.record()
 
     @property
@@ -138,11 +140,13 @@ class _Search:
     def closed(self) -> bool:
         return self.gap <= max(self.goal, 1e-9 * self.size)
 
-    def record(self) -> None:
+    def progress(self) -> Progress:
         seconds = monotonic() - self.budget.started
-        now = Progress(self.round, seconds, self.backups, self.plan.value, self.upper)
-        self.history.append(now)
-        self.watch(now)
+        return Progress(self.round, seconds, self.backups, self.plan.value, self.upper)
+
+    def record(self) -> None:
+        self.history.append(self.progress())
+        self.watch(self.history[-1])
 
     def result(self, ending: Ending) -> Bounds:
         if self.round > self.history[-1].round:
@@ -156,6 +160,10 @@ class _Search:
         )
 
     def run(self, generator: np.random.Generator, rounds: float) -> Ending:
+        informed, settled = fast_informed(self.pomdp, self.baselines.qmdp, self.effort)
+        self.baselines = replace(self.baselines, informed=informed, settled=settled)
+        self.informed = float((informed @ self.belief).max())
+        self.history = [self.progress()]
         if self.closed or not rounds:
             return "rounds"
         atlas = self.atlas = find_regions(self.pomdp, self.belief, self.budget)
@@ -189,7 +197,8 @@ class _Search:
             layers = sampler.layers(lower, agents, steps)
             # Where the upper bound is hopeful, the plans may be missing something.
             hopes = upper.most_visited(10 + agents * steps // 8)
-            for turn in range(_PASSES):
+            # Valuing a graph with loops carries news far. Failing that, more passes have to.
+            for turn in range(2 if self.loops_pay else 4):
                 for index, beliefs in [*hopes.items(), *in_order(layers, turn)]:
                     lower.back_up(index, beliefs, 1e-4 * self.gap)
                 self.backups = lower.backups
@@ -197,7 +206,9 @@ class _Search:
         self.effort.budget, self.backups, began = self.budget, lower.backups, monotonic()
         self.offer(unrolled(lower))
         lower.prune()
-        self.offer(close_loops(lower, min(1e-3 * self.gap, 1e-5 * self.size)))
+        looped = close_loops(lower, min(1e-3 * self.gap, 1e-5 * self.size))
+        self.loops_pay = looped.value > self.plan.value
+        self.offer(looped)
         self.closing_seconds = monotonic() - began
 
     def offer(self, plan: Plan | None) -> None:
@@ -209,6 +220,8 @@ class _Search:
                 self.plan = plan
 
     def lower_upper(self, upper: UpperBound, work: float) -> None:
-        stop = self.effort.spent + work
+        """What one round overspends is taken from the next."""
+        stop = self.effort.spent + work - self.overspent
         while self.effort.spent < stop and not self.closed:
             upper.tighten(self.gap)
+        self.overspent = self.effort.spent - stop

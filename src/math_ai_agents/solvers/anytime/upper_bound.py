@@ -79,7 +79,12 @@ class UpperBound:
         self.atlas, self.lower, self.effort = atlas, lower, effort
         self.n_actions = atlas.pomdp.n_actions
         self.points = [
-            Points(informed[:, r.states], *np.empty((2, 0, r.width)), np.empty(0, np.intp))
+            Points(
+                informed[:, r.states],
+                np.empty((0, r.width)),
+                np.empty((0, r.width)),
+                np.empty(0, np.intp),
+            )
             for r in atlas.regions
         ]
         self.q, self.fixed = np.empty((0, self.n_actions)), np.empty(0)
@@ -162,7 +167,7 @@ class UpperBound:
         made = np.flatnonzero(traffic)
         leaves = self.promise[made].tocoo()
         best = _largest(leaves.data * traffic[made][leaves.row], count)
-        choices, observations = made[leaves.row[best]], leaves.col[best]
+        choices, observations = made[leaves.row[best]], leaves.col[best].astype(np.intp)
         for target, children in self._children(choices, observations):
             self._add(target, children.joint / children.joint.sum(axis=1, keepdims=True))
         return np.asarray(choices)
@@ -290,7 +295,7 @@ def _with_rows(
 ) -> csr_array:
     """The matrix, enlarged, with these entries in place of the rows that are `renewed`."""
     shape = len(renewed), width
-    matrix.resize(shape)
+    matrix.resize(*shape)
     matrix.data[renewed.repeat(np.diff(matrix.indptr))] = 0
     data, rows, columns = map(np.concatenate, zip(*entries, strict=True))
     return csr_array(matrix + csr_array((data, (rows, columns)), shape))
