@@ -203,6 +203,13 @@ def test_models_with_one_state(rewards, discount, value):
     assert found["converged"]
 
 
+def test_a_patient_agent_finds_the_tigers_loop():
+    model = TIGER | {"discount": 0.9999}
+    found = core.analyze(12, {"model": model, "rounds": 6})["metrics"]
+    lead = core.analyze(11, {"model": model, "lead": 2, "runs": 0})["metrics"]["endless_return"]
+    assert found["lower_bound"] == pytest.approx(lead)
+
+
 def test_a_run_that_stops_on_work_is_repeatable_and_says_that_it_is_unfinished():
     inputs = core.case(12, "maze") | {"rounds": 2}
     report = core.analyze(12, inputs)
@@ -276,7 +283,8 @@ def test_a_policy_goes_from_chapter_12_to_chapter_11_through_files(tmp_path, mon
         return json.loads(capsys.readouterr().out)["metrics"]
 
     monkeypatch.chdir(tmp_path)
-    found = maa("12 --case rock-sample --export m.pomdp --export plan.json --export plan.alpha")
+    found = core.analyze(12, core.case(12, "rock-sample") | {"keep_vectors": True})["metrics"]
+    maa("12 --case rock-sample --export m.pomdp --export plan.json --export plan.alpha")
     played = maa("11 plan.json --model m.pomdp --set runs=0")
     assert played["endless_return"] == pytest.approx(found["plan_value"], rel=1e-4)
     lines = Path("plan.alpha").read_text().split("\n")

@@ -29,7 +29,7 @@ def figure(solved: Solved) -> Iterator[Panel]:
             rows = [history[0], *open_rows]
             gaps = [row["upper"] - row["lower"] for row in rows]
             narrowing = curve("", [row[clock] for row in rows], gaps, "markers")
-            gap = with_units("upper less lower bound", scale.units)
+            gap = with_units("gap", scale.units)
             yield lines("The gap narrows", clock, gap, [narrowing], log_y=gaps[0] > 20 * gaps[-1])
     values = {
         "QMDP bound": solved.baseline(baselines.qmdp),

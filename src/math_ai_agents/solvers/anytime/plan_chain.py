@@ -14,7 +14,7 @@ from math_ai_agents.solvers.anytime.effort import Effort
 from math_ai_agents.solvers.anytime.regions import Atlas, Step
 
 _MOST_SWEEPS = 1000
-# Up to this many pairs the equations are solved directly, whatever the discount.
+# Up to this many pairs the equations are solved directly; more where sweeps would crawl.
 _FEW_PAIRS = 300
 # The visits only guide the wiring, so this share of them may go uncounted.
 _UNCOUNTED = 0.01
@@ -112,7 +112,8 @@ class PlanChain:
 
     @property
     def _small(self) -> bool:
-        return len(self.reward) <= _FEW_PAIRS and not self._shared
+        most = _FEW_PAIRS * (5 if self.atlas.pomdp.discount > 0.99 else 1)
+        return len(self.reward) <= most and not self._shared
 
     def _equations(self) -> Floats:
         """I − γP"""

@@ -197,10 +197,12 @@ class _Search:
             layers = sampler.layers(lower, agents, steps)
             # Where the upper bound is hopeful, the plans may be missing something.
             hopes = upper.most_visited(10 + agents * steps // 8)
+            # A gain at one step can recur at every step.
+            least_gain = 1e-3 * (1 - self.pomdp.discount) * self.gap
             # Valuing a graph with loops carries news far. Failing that, more passes have to.
             for turn in range(2 if self.loops_pay else 4):
                 for index, beliefs in [*hopes.items(), *in_order(layers, turn)]:
-                    lower.back_up(index, beliefs, 1e-4 * self.gap)
+                    lower.back_up(index, beliefs, least_gain)
                 self.backups = lower.backups
                 self.offer(unrolled(lower))
         self.effort.budget, self.backups, began = self.budget, lower.backups, monotonic()
