@@ -72,7 +72,7 @@ def test_the_four_square_game_in_every_other_answer():
         ("standoff", {}, 0, "endless play"),
         ("standoff", {"game.payoff": {"hit": 0}}, 0, "drawn ending"),
         ("false-hope", {}, 0, "endless play"),
-        ("false-hope", {"game.moves.A.waiting.bet.won": 0.5}, 0, "even chances"),
+        ("false-hope", {"game.moves.A.waiting.bet.won": 0.5}, 0, "level on average"),
     ],
 )
 def test_values_and_outcomes(name, changes, value, outcome):

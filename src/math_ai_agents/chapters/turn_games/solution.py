@@ -30,7 +30,7 @@ METRICS = {
     ),
     "outcome": Metric(
         'How best play goes from the start: "A wins" or "A is ahead" (with the player\'s name), '
-        '"drawn ending", "endless play" or "even chances".'
+        '"drawn ending", "endless play" or "level on average".'
     ),
     "outcome_probabilities": Metric(
         "The chances of `first_player_wins`, `second_player_wins`, `drawn_ending` and "
@@ -92,7 +92,7 @@ class Solved:
         is_certain = np.count_nonzero(self.endings, axis=1) == 1
         first, second = self.game.players
         kinds = [f"{first} wins", f"{second} wins", "drawn ending", "endless play"]
-        kinds += [f"{second} is ahead", "even chances", f"{first} is ahead"]
+        kinds += [f"{second} is ahead", "level on average", f"{first} is ahead"]
         leaning = 5 + np.sign(self.solution.values).astype(int)
         kind = np.where(is_certain, self.endings.argmax(axis=1), leaning)
         return [kinds[index] for index in kind.tolist()]
