@@ -1,7 +1,9 @@
 """Arrange panels in two columns and render them."""
 
+import gc
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from typing import BinaryIO, Protocol, cast
 
@@ -25,7 +27,8 @@ class Painter(Protocol):
 
 
 def draw(panels: Sequence[Panel], file: BinaryIO, file_format: str, dpi: int) -> None:
-    with matplotlib.style.context(STYLE, after_reset=True), warnings.catch_warnings():
+    style = matplotlib.style.context(STYLE, after_reset=True)
+    with _collecting_afterwards(), style, warnings.catch_warnings():
         # SVG text stays text, which the reader's own fonts draw. Elsewhere, ours have to.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         if file_format != "svg":
@@ -34,6 +37,22 @@ def draw(panels: Sequence[Panel], file: BinaryIO, file_format: str, dpi: int) ->
             matplotlib.rcParams["font.family"] = ["DejaVu Sans", *fallbacks]
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
         arrange(panels).savefig(file, format=file_format, dpi=dpi, metadata=undated)
+
+
+@contextmanager
+def _collecting_afterwards() -> Iterator[None]:
+    """Put off garbage collection until the figure is garbage.
+
+    A figure that survives a collection is promoted, and every few of those set off a full one,
+    which stalls a slider for a tenth of a second.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def arrange(panels: Sequence[Panel]) -> Figure:
