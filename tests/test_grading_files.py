@@ -42,13 +42,19 @@ def test_rosters_as_spreadsheets_save_them(tmp_path, saved):
 
 @pytest.mark.parametrize(
     ("name", "encoding"),
-    [("Muñoz", "cp1252"), ("Søren", "cp1252"), ("Dvořák", "cp1250"), ("José", "mac_roman")],
+    [("Muñoz", "cp1252"), ("Søren", "cp1252"), ("Szűcs", "cp1250"), ("José", "mac_roman")],
 )
 def test_accents_that_could_be_misread_need_their_encoding_named(tmp_path, name, encoding):
     (tmp_path / "class.csv").write_bytes(f"id;name\nm1;{name}".encode(encoding))
     with pytest.raises(InputError, match=r"not in UTF-8.*--encoding cp1252"):
         read_roster(tmp_path / "class.csv")
     assert read_roster(tmp_path / "class.csv", encoding) == [Student("m1", last_name=name)]
+
+
+@pytest.mark.parametrize("name", ["Dvořák", "Jiří", "Nováková", "Černý", "Růžička", "Tomáš"])
+def test_czech_names_under_english_headings(tmp_path, name):
+    (tmp_path / "class.csv").write_bytes(f"id;name\r\nm1;{name}\r\n".encode("cp1250"))
+    assert read_roster(tmp_path / "class.csv") == [Student("m1", last_name=name)]
 
 
 def test_a_canvas_gradebook_is_a_roster(tmp_path):

@@ -109,7 +109,7 @@ WRONG = {
     "tiger survivors": [[f"Li {a} {b}" for a in ("Li", "L", "R") for b in ("Li", "L", "R")]],
 }
 HELD = {
-    "used-car profit_untested": ["5,800", (5, 800)],
+    "used-car profit_untested": ["5,800", "5.800 Kč", (5, 800)],
     "used-car net_value": ["-1,000", (-1, 000)],
     "used-car good_if_pass": [(0, 842)],
     "three-state second_values": [[-10, "-12,500"]],

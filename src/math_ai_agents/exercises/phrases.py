@@ -51,3 +51,11 @@ def feedback(verdict: Verdict, language: str, marked: bool = False) -> str:
     if marked and verdict.code in ("two-readings", "bare-comma"):
         return phrase("held" if verdict.held else "no-reading-right", language)
     return phrase(verdict.code, language, **verdict.details)
+
+
+def number_in(value: object, language: str) -> str:
+    """A number as that language prints it. A space between thousands cannot be misread."""
+    if not isinstance(value, int | float):
+        return str(value)
+    text = f"{value:,.12g}".replace(",", "\N{NO-BREAK SPACE}").replace("-", "−")
+    return text.replace(".", ",") if language == "cs" else text

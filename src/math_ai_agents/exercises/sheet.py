@@ -9,7 +9,7 @@ from typing import Any
 from math_ai_agents.exercises.answers import answer_data
 from math_ai_agents.exercises.catalogue import find_assignment
 from math_ai_agents.exercises.marking import Marker
-from math_ai_agents.exercises.phrases import check_language, phrase
+from math_ai_agents.exercises.phrases import check_language, number_in, phrase
 from math_ai_agents.exercises.questions import Question
 from math_ai_agents.exercises.self_check import Checked, Line
 from math_ai_agents.exercises.variants import normal_id, variant
@@ -63,7 +63,7 @@ class Sheet:
 
     def _repr_markdown_(self) -> str:
         code = "personal" if self.student else "practice"
-        written = {name: _write(value, self.language) for name, value in self._numbers.items()}
+        written = {name: number_in(value, self.language) for name, value in self._numbers.items()}
         stories = [recipe.story[self.language] for recipe in self.assignment.recipes]
         for name, text in written.items():
             stories = [story.replace(f"{{{name}}}", text) for story in stories]
@@ -73,11 +73,3 @@ class Sheet:
         return "\n\n".join(filter(None, [heading, *stories, in_code]))
 
     __repr__ = _repr_markdown_
-
-
-def _write(value: object, language: str) -> str:
-    """A number as that language prints it. A space between thousands cannot be misread."""
-    if not isinstance(value, int | float):
-        return str(value)
-    text = f"{value:,.12g}".replace(",", "\N{NO-BREAK SPACE}").replace("-", "−")
-    return text.replace(".", ",") if language == "cs" else text

@@ -39,7 +39,7 @@ class Experiment(dict[str, Any]):
 
 
 def _cells(row: dict[str, Any]) -> list[str]:
-    return [cell_text(value) for value in row.values()]
+    return [cell_text(value, infinities=("inf", "-inf")) for value in row.values()]
 
 
 def experiment(

@@ -10,6 +10,7 @@ from latex2mathml.converter import convert
 from markupsafe import Markup, escape
 
 from math_ai_agents.chapters.progress import progress
+from math_ai_agents.exercises.phrases import number_in
 from math_ai_agents.grading.course import Course, save
 from math_ai_agents.grading.gradebook import Gradebook
 from math_ai_agents.grading.notebooks import cell_id
@@ -59,5 +60,4 @@ def _mathml(latex: str, display: str) -> str:
 
 
 def _points(value: float, language: str) -> str:
-    text = f"{round(value, 2):g}"
-    return text.replace(".", ",") if language == "cs" else text
+    return number_in(round(value, 2), language)

@@ -8,6 +8,7 @@ skipped, but never scores a task. So without our marker these notebooks earn not
 from typing import Any, Literal, TypeAlias
 
 from math_ai_agents.exercises import Assignment, Question
+from math_ai_agents.exercises.phrases import number_in
 from math_ai_agents.grading.words import say
 
 Cell: TypeAlias = dict[str, Any]
@@ -57,7 +58,8 @@ def plain_cell(kind: str, source: str, identity: str) -> Cell:
 
 
 def _question_cells(assignment: Assignment, question: Question, language: str) -> list[Cell]:
-    heading = say("heading", language, question=question.id, points=f"{question.points:g}")
+    points = number_in(question.points, language)
+    heading = say("heading", language, question=question.id, points=points)
     prompt = f"## {heading}\n\n{question.prompt[language]}"
     answer = _with_solution(question.starter(language), question.solution(language))
     prompt_id, answer_id = (cell_id(assignment, role, question) for role in ("prompt", "answer"))

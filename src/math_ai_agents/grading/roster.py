@@ -23,9 +23,11 @@ _HEADINGS = {
     "lms_user_id": "lmsuserid canvasid canvasuserid",
 }
 _ENCODINGS = ["utf_8", "utf_16", "cp1250"]
-# Outside Unicode a file does not say what its bytes mean. These headings do: only cp1250 has their
-# ř and č where they were found, while "Muñoz" in cp1252 is just as well "Muńoz" in cp1250.
-_CZECH_HEADING = re.compile("příjmení|křestní|číslo|učo", re.IGNORECASE)
+# Outside Unicode a file does not say what its bytes mean: "Muñoz" in cp1252 is "Muńoz" in cp1250.
+# These spellings do say it, because in any Western encoding they would be nonsense.
+_CZECH = re.compile(
+    r"[řčš][áí]|[áí][řčš]|ová\b|ůž|něk|ěp|němec|ček\b|čern|jméno|učo", re.IGNORECASE
+)
 _NOT_A_FOLDER_NAME = re.compile(r"[/\\\x00-\x1f]|^\.|^.{101}|^\W*$")
 _NUMBER_AS_EXCEL_SHOWS_IT = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _CANVAS_EXTRAS = {"pointspossible", "studenttest", "teststudent"}
@@ -82,7 +84,7 @@ def _text(path: Path, encoding: str | None) -> str:
     if text is None or path.suffix.lower() in {".xlsx", ".xls", ".ods"}:
         found = f"is not text in {quote(encoding)}" if encoding else "is not text that can be read"
         raise InputError(Fault(path.name, found, "Save it as CSV UTF-8."))
-    if not encoding and text.encoding == "cp1250" and not _CZECH_HEADING.search(str(text)):
+    if not encoding and text.encoding == "cp1250" and not _CZECH.search(str(text)):
         remedy = (
             "Save it as CSV UTF-8, or name its encoding: --encoding cp1250 for Czech or other "
             "Central European Excel, --encoding cp1252 for English or Western European Excel."

@@ -82,7 +82,7 @@ def metric(report: Mapping[str, Any], name: str) -> Any:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Markdown:
     """A table of your own, with numbers and lists written as in a report."""
-    cells = ([cell_text(to_json(cell)) for cell in row] for row in rows)
+    cells = ([cell_text(to_json(cell), infinities=("inf", "-inf")) for cell in row] for row in rows)
     return Markdown(blocks_markdown([blocks.table("", header, cells)]))
 
 

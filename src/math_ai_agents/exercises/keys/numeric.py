@@ -15,6 +15,7 @@ from math_ai_agents.inputs.numbers import readings
 _UNITS = re.compile(
     r"(?i)^czk|(,-)?\s*((czk|kč|kc|korun|min|minut[aey]?|minutes|points?|(bod|bit)[suůy]?)\.?)?$"
 )
+_DOTTED = re.compile(r"\s*[-−+]?[1-9]\d{0,2}\.\d{3}(?![\deE/])")
 _INFINITY = re.compile(r"(?i)\s*([-−+]?)\s*(inf|infinity|∞|nekone[cč]no)\s*")
 
 
@@ -64,6 +65,8 @@ class Number(Key):
             return Verdict("one-number" if isinstance(answer, list | tuple) else "not-a-number")
         if isnan(values[0]):
             return Verdict("nan")
+        if isinstance(answer, str) and abs(self.expected) >= 1000 and _DOTTED.match(answer):
+            values.append(1000 * values[0])  # much of Europe writes 5800 as 5.800
         accepted = [self.accepts(value) for value in values]
         if len(values) > 1:
             details = {"first": f"{values[0]:.12g}", "second": f"{values[1]:.12g}"}
