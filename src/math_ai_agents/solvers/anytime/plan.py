@@ -22,7 +22,6 @@ from math_ai_agents.solvers.anytime.regions import Atlas
 
 # The most arrows in a plan, and the most entries in the chain that values it.
 MOST_ARROWS, MOST_ENTRIES = 100_000, 4_000_000
-_REWIRINGS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +84,7 @@ def _plan(lower: LowerBound, kept: Ints) -> Plan:
     )
 
 
-def close_loops(lower: LowerBound, tolerance: float) -> Plan:
+def close_loops(lower: LowerBound, tolerance: float, rewirings: int) -> Plan:
     """Wire the plans in use into a graph, value it within `tolerance`, and add its nodes to them.
 
     A node is first wired to suit its witness. But it is met at other beliefs too, so it is wired
@@ -100,7 +99,7 @@ def close_loops(lower: LowerBound, tolerance: float) -> Plan:
     beliefs = [each[part].copy() for each, part in zip(lower.witnesses, newest, strict=True)]
     start = int((vectors[0] @ atlas.start).argmax())
     beliefs[0][start] = atlas.start
-    for _ in range(_REWIRINGS):
+    for _ in range(rewirings):
         chain, nodes = _wire(lower, vectors, beliefs, start)
         visits = chain.visits(int(nodes[0].searchsorted(start)))
         weights = np.sort(np.concatenate([each.sum(axis=1) for each in visits]))

@@ -22,7 +22,7 @@ _RANDOM = (0.0, 0.05, 0.1, 0.3)
 _GUIDED = (0.0, 0.0, 0.3, 0.7)
 _MOST_BELIEF_NUMBERS = 10_000_000
 # Smaller batches pass news back along a path sooner, and larger ones make better matrix products.
-_BATCH = 24
+_BATCH = 40
 
 # For each region that has some, beliefs that were met after about as many steps.
 Layer: TypeAlias = list[tuple[int, Floats]]

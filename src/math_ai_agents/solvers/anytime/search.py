@@ -19,7 +19,7 @@ from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.anytime.baselines import Baselines, blind_values, fast_informed, qmdp
 from math_ai_agents.solvers.anytime.effort import Effort
 from math_ai_agents.solvers.anytime.lower_bound import LowerBound
-from math_ai_agents.solvers.anytime.plan import Plan, blind_plan, close_loops, unrolled
+from math_ai_agents.solvers.anytime.plan import MOST_ARROWS, Plan, blind_plan, close_loops, unrolled
 from math_ai_agents.solvers.anytime.regions import Atlas, find_regions
 from math_ai_agents.solvers.anytime.sampling import Sampler, in_order
 from math_ai_agents.solvers.anytime.upper_bound import UpperBound
@@ -208,7 +208,9 @@ class _Search:
         self.effort.budget, self.backups, began = self.budget, lower.backups, monotonic()
         self.offer(unrolled(lower))
         lower.prune()
-        looped = close_loops(lower, min(1e-3 * self.gap, 1e-5 * self.size))
+        # Try harder once the unrolled plan is on its way to being too large.
+        rewirings = 8 if self.plan.successors.size > MOST_ARROWS / 10 else 3
+        looped = close_loops(lower, min(1e-3 * self.gap, 1e-5 * self.size), rewirings)
         self.loops_pay = looped.value > self.plan.value
         self.offer(looped)
         self.closing_seconds = monotonic() - began

@@ -295,7 +295,7 @@ def _with_rows(
 ) -> csr_array:
     """The matrix, enlarged, with these entries in place of the rows that are `renewed`."""
     shape = len(renewed), width
-    matrix.resize(*shape)
+    matrix.resize(shape)  # type: ignore[arg-type]  # the stubs lack this call
     matrix.data[renewed.repeat(np.diff(matrix.indptr))] = 0
     data, rows, columns = map(np.concatenate, zip(*entries, strict=True))
     return csr_array(matrix + csr_array((data, (rows, columns)), shape))
