@@ -15,7 +15,7 @@ from math_ai_agents.cli.material import PARTS
 
 ROOT = Path(__file__).parents[1]
 SECTIONS = {
-    "Start": ["START-HERE", "README"],
+    "Start": ["START-HERE", "README", "CHANGELOG"],
     "Notebooks": ["notebooks/*"],
     "Solutions": ["solutions/*"],
     "Manual": ["docs/*"],

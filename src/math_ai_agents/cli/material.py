@@ -23,6 +23,7 @@ PARTS = (
     "lab-manifest.json",
     "README.md",
     "START-HERE.md",
+    "CHANGELOG.md",
 )
 FIRST_NOTEBOOK = Path("notebooks", "00-orientation.ipynb")
 

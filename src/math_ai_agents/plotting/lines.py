@@ -49,7 +49,8 @@ def paint(panel: Panel, cell: Cell) -> None:
             "hatch": HATCHES[n][:2],
         }
         handles[label] = axes.axvspan(start, end, linewidth=0, zorder=0, **look)
-    if panel["log_y"]:
+    lowest, highest = axes.dataLim.minposy, axes.dataLim.y1
+    if panel["log_y"] and highest >= 100 * lowest:  # a narrower range may hold just one tick
         axes.set_yscale("log", nonpositive="mask")
         axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{y:g}"))
         axes.yaxis.set_minor_locator(NullLocator())
