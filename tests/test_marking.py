@@ -122,7 +122,7 @@ def test_accepted(assignment, name, value):
     assert (part.points, part.held) == (part.max_points, False)
 
 
-@pytest.mark.parametrize(("assignment", "name", "value"), cases(WRONG), ids=lambda x: repr(x)[:30])
+@pytest.mark.parametrize(("assignment", "name", "value"), cases(WRONG))
 def test_refused(assignment, name, value):
     part = mark(assignment, name, value)
     assert (part.points, part.held) == (0, False)

@@ -8,7 +8,7 @@ from itertools import product
 from math import exp, log
 
 import numpy as np
-from oracles import (
+from brute_force import (
     best_total,
     blind_value,
     hidden_total,
