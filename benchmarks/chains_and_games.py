@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, diags_array, eye_array, kron
 
 from math_ai_agents import core
 from math_ai_agents.plotting import figure_svg
-from math_ai_agents.solvers.chains import Chain
+from math_ai_agents.solvers.markov.chains import Chain
 
 
 def timed(function, *arguments):

@@ -20,7 +20,7 @@ import numpy as np
 import scipy.spatial  # noqa: F401  (the solver would import it inside the clock)
 
 from math_ai_agents.inputs.pomdp_file import read_pomdp
-from math_ai_agents.solvers.exact_pomdp import solve_to_horizon
+from math_ai_agents.solvers.exact.exact_pomdp import solve_to_horizon
 
 METHODS = ("incprune", "twopass", "enum", "witness")
 REPEATS = 3

@@ -18,7 +18,7 @@ from mdp_models import MODELS
 
 from math_ai_agents.core import analyze
 from math_ai_agents.inputs.json_text import parse_json
-from math_ai_agents.solvers.discounted import solve_discounted
+from math_ai_agents.solvers.mdp.discounted import solve_discounted
 
 DISCOUNT = 0.99
 

@@ -24,7 +24,7 @@ from mdp_models import MODELS
 from mdptoolbox.mdp import PolicyIteration, ValueIteration
 from quantecon.markov import DiscreteDP
 
-from math_ai_agents.solvers.discounted import solve_discounted
+from math_ai_agents.solvers.mdp.discounted import solve_discounted
 
 ACCURACY = 1e-6
 NO_CAP = 10**9

@@ -13,7 +13,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from math_ai_agents.models.pomdp import POMDP
-from math_ai_agents.solvers.tracking import filter_history, most_likely_path, smooth_history
+from math_ai_agents.solvers.filtering.tracking import (
+    filter_history,
+    most_likely_path,
+    smooth_history,
+)
 
 # States, successors of each state, steps.
 CASES = ((2, 2, 100_000), (4, 4, 100_000), (12, 12, 100_000), (60, 60, 10_000), (870, 4, 300))

@@ -8,9 +8,9 @@ import pytest
 from exact_chains import reachable_sets, solve_exactly
 from scipy.sparse import block_diag, csr_array, diags_array
 
-from math_ai_agents.solvers import chains, state_reduction
-from math_ai_agents.solvers.chain_iteration import OutOfReachError
-from math_ai_agents.solvers.chains import (
+from math_ai_agents.solvers.markov import chains, state_reduction
+from math_ai_agents.solvers.markov.chain_iteration import OutOfReachError
+from math_ai_agents.solvers.markov.chains import (
     Chain,
     distribution_after,
     hitting_probabilities,

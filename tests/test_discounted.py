@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 
 from math_ai_agents.models.grid import grid_world
 from math_ai_agents.models.mdp import MDP
-from math_ai_agents.solvers import extrapolation, kernels, ordered_sweeps
-from math_ai_agents.solvers.bellman import (
+from math_ai_agents.solvers.mdp import extrapolation, kernels, ordered_sweeps
+from math_ai_agents.solvers.mdp.bellman import (
     NO_CHOICE,
     best_values,
     greedy_policy,
@@ -20,8 +20,8 @@ from math_ai_agents.solvers.bellman import (
     q_values,
     tied_choices,
 )
-from math_ai_agents.solvers.discounted import solve_discounted
-from math_ai_agents.solvers.evaluation import chain_values, evaluate_policy, policy_chain
+from math_ai_agents.solvers.mdp.discounted import solve_discounted
+from math_ai_agents.solvers.mdp.evaluation import chain_values, evaluate_policy, policy_chain
 
 SHAPES = ["random", "line", "grid", "cycle", "hub"]
 REWARDS = ["everywhere", "rare", "costs"]

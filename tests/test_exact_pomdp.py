@@ -10,10 +10,10 @@ from scipy.sparse import csr_array
 
 from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.models.tiger import LISTEN, tiger
-from math_ai_agents.solvers.alpha_vectors import NO_PLAN, NoFiniteValue, envelope_corners
-from math_ai_agents.solvers.belief_tree import search_tree
 from math_ai_agents.solvers.budget import Budget
-from math_ai_agents.solvers.exact_pomdp import solve_to_convergence, solve_to_horizon
+from math_ai_agents.solvers.exact.alpha_vectors import NO_PLAN, NoFiniteValue, envelope_corners
+from math_ai_agents.solvers.exact.belief_tree import search_tree
+from math_ai_agents.solvers.exact.exact_pomdp import solve_to_convergence, solve_to_horizon
 
 EVEN = np.array([0.5, 0.5])
 EVEN_ONCE = np.array([0.5, 0.5, 0.0])

@@ -11,9 +11,9 @@ from scipy.sparse import csr_array
 from math_ai_agents.models.game import Game
 from math_ai_agents.models.mdp import MDP
 from math_ai_agents.models.row_game import row_game
-from math_ai_agents.solvers import games
-from math_ai_agents.solvers.games import alternating_rows, solve_game
-from math_ai_agents.solvers.minimax import minimax
+from math_ai_agents.solvers.adversarial import games
+from math_ai_agents.solvers.adversarial.games import alternating_rows, solve_game
+from math_ai_agents.solvers.adversarial.minimax import minimax
 
 
 def build(moves, payoff):

@@ -20,7 +20,7 @@ from math_ai_agents.solvers.anytime.effort import Effort
 from math_ai_agents.solvers.anytime.interpolation import decompose, point_keys
 from math_ai_agents.solvers.anytime.search import solve_anytime
 from math_ai_agents.solvers.budget import Budget
-from math_ai_agents.solvers.exact_pomdp import solve_to_convergence
+from math_ai_agents.solvers.exact.exact_pomdp import solve_to_convergence
 
 TIGER = {"builtin": "tiger"}
 TIGER_VALUE = 19.371368374395217  # from pomdp-solve

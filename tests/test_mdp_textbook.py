@@ -11,12 +11,15 @@ from scipy.sparse import csr_array
 from math_ai_agents.models.grid import grid_world
 from math_ai_agents.models.mdp import MDP
 from math_ai_agents.models.three_state import three_state
-from math_ai_agents.solvers.backward_induction import backward_induction
-from math_ai_agents.solvers.loops import survey
-from math_ai_agents.solvers.policy_iteration import policy_iteration
-from math_ai_agents.solvers.reachability import end_components, safe_choices
-from math_ai_agents.solvers.undiscounted import solve_undiscounted, undiscounted_policy_iteration
-from math_ai_agents.solvers.value_iteration import value_iteration
+from math_ai_agents.solvers.mdp.backward_induction import backward_induction
+from math_ai_agents.solvers.mdp.loops import survey
+from math_ai_agents.solvers.mdp.policy_iteration import policy_iteration
+from math_ai_agents.solvers.mdp.reachability import end_components, safe_choices
+from math_ai_agents.solvers.mdp.undiscounted import (
+    solve_undiscounted,
+    undiscounted_policy_iteration,
+)
+from math_ai_agents.solvers.mdp.value_iteration import value_iteration
 
 
 def build(n_states, choices, discount=1.0):

@@ -8,15 +8,15 @@ from scipy.sparse import csr_array, eye_array, kron
 
 from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.models.tiger import tiger
-from math_ai_agents.solvers.belief_batches import fingerprints
-from math_ai_agents.solvers.belief_policies import Lookahead, VectorPolicy
 from math_ai_agents.solvers.budget import Budget, LimitReached
-from math_ai_agents.solvers.controllers import follow_beliefs, lead_of
-from math_ai_agents.solvers.exact_play import endless_play, push_probability
-from math_ai_agents.solvers.exact_pomdp import solve_to_horizon
-from math_ai_agents.solvers.play import Play
-from math_ai_agents.solvers.play_chain import play_chain
-from math_ai_agents.solvers.simulation import simulate, summarise
+from math_ai_agents.solvers.exact.exact_pomdp import solve_to_horizon
+from math_ai_agents.solvers.policies.belief_batches import fingerprints
+from math_ai_agents.solvers.policies.belief_policies import Lookahead, VectorPolicy
+from math_ai_agents.solvers.policies.controllers import follow_beliefs, lead_of
+from math_ai_agents.solvers.policies.exact_play import endless_play, push_probability
+from math_ai_agents.solvers.policies.play import Play
+from math_ai_agents.solvers.policies.play_chain import play_chain
+from math_ai_agents.solvers.policies.simulation import simulate, summarise
 
 FIRST_LISTENS = np.array([True, False, False])
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from math_ai_agents.solvers.pruning import largest_gain, prune
+from math_ai_agents.solvers.exact.pruning import largest_gain, prune
 
 
 def gain_by_highs(vector, rivals):

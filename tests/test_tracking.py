@@ -10,8 +10,8 @@ from scipy.special import logsumexp
 
 from math_ai_agents.models.arrays import dense
 from math_ai_agents.models.pomdp import POMDP
-from math_ai_agents.solvers import log_steps, tracking
-from math_ai_agents.solvers.tracking import (
+from math_ai_agents.solvers.filtering import log_steps, tracking
+from math_ai_agents.solvers.filtering.tracking import (
     ImpossibleHistory,
     filter_history,
     most_likely_path,

@@ -9,7 +9,7 @@ import numpy as np
 from math_ai_agents.experiments.values import value_history
 from math_ai_agents.models.arrays import Floats
 from math_ai_agents.models.tiger import LISTEN, tiger
-from math_ai_agents.solvers.alpha_vectors import project
+from math_ai_agents.solvers.exact.alpha_vectors import project
 
 
 def tipping_discount(

@@ -16,9 +16,9 @@ from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.models.tiger import ACTIONS, LISTEN, tiger
 from math_ai_agents.report import panels
 from math_ai_agents.report.panels import Panel, curve
-from math_ai_agents.solvers.alpha_vectors import ValueFunction, envelope_corners
 from math_ai_agents.solvers.budget import Budget
-from math_ai_agents.solvers.exact_pomdp import Run, solve_to_convergence, solve_to_horizon
+from math_ai_agents.solvers.exact.alpha_vectors import ValueFunction, envelope_corners
+from math_ai_agents.solvers.exact.exact_pomdp import Run, solve_to_convergence, solve_to_horizon
 
 _BELIEF = "b = P(tiger left)"
 _SHOWN_AT = np.array([0, 0.1, 0.5, 0.9])

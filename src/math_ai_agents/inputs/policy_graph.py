@@ -12,7 +12,7 @@ from math_ai_agents.inputs.named import Named
 from math_ai_agents.inputs.validation import is_list
 from math_ai_agents.models.arrays import Ints
 from math_ai_agents.models.pomdp import POMDP
-from math_ai_agents.solvers.controllers import Controller
+from math_ai_agents.solvers.policies.controllers import Controller
 
 _ROW = {"type": "array", "items": {"type": ["integer", "null"], "minimum": 0}}
 GRAPH_FIELD = schema.bulk(

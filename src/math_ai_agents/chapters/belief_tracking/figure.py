@@ -7,7 +7,7 @@ from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.report import panels
 from math_ai_agents.report.panels import Panel
 from math_ai_agents.report.selection import evenly_spaced, largest
-from math_ai_agents.solvers.tracking import NOTHING_SEEN
+from math_ai_agents.solvers.filtering.tracking import NOTHING_SEEN
 
 _MOST_TIMES = 300
 _MOST_NAMED_TIMES = 8

@@ -18,7 +18,7 @@ from math_ai_agents.inputs.errors import (
 from math_ai_agents.inputs.limits import MAX_FAULTS_OF_A_KIND
 from math_ai_agents.inputs.validation import is_list
 from math_ai_agents.models.arrays import Ints
-from math_ai_agents.solvers.tracking import NOTHING_SEEN
+from math_ai_agents.solvers.filtering.tracking import NOTHING_SEEN
 
 MAX_STEPS = 1_000_000
 

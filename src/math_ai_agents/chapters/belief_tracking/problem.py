@@ -12,7 +12,7 @@ from math_ai_agents.inputs.model import read_pomdp_model, start_belief
 from math_ai_agents.inputs.model_schema import pomdp_fields
 from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.models.pomdp import POMDP
-from math_ai_agents.solvers.tracking import NOTHING_SEEN
+from math_ai_agents.solvers.filtering.tracking import NOTHING_SEEN
 
 # A step's work is its stored transition entries, plus this much for each state.
 _WORK_PER_STATE = 20

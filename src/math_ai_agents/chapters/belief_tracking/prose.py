@@ -7,7 +7,7 @@ import numpy as np
 from math_ai_agents.chapters.belief_tracking.solution import Solved, likeliest
 from math_ai_agents.models.arrays import Floats
 from math_ai_agents.report.wording import MOST_TERMS, counted, marked, number
-from math_ai_agents.solvers.log_steps import LOG_SMALLEST
+from math_ai_agents.solvers.filtering.log_steps import LOG_SMALLEST
 
 _SURPRISING = 0.01
 

@@ -15,8 +15,8 @@ from math_ai_agents.models.arrays import Bools, Floats, Ints
 from math_ai_agents.report.selection import evenly_spaced
 from math_ai_agents.report.wording import marked
 from math_ai_agents.solvers.belief import predict
-from math_ai_agents.solvers.log_steps import LOG_SMALLEST
-from math_ai_agents.solvers.tracking import (
+from math_ai_agents.solvers.filtering.log_steps import LOG_SMALLEST
+from math_ai_agents.solvers.filtering.tracking import (
     TIE,
     Filtered,
     ImpossibleHistory,

@@ -25,7 +25,7 @@ from math_ai_agents.report.steps import (
 )
 from math_ai_agents.report.wording import MOST_TERMS, joined, number, sum_of_products
 from math_ai_agents.solvers.belief import predict
-from math_ai_agents.solvers.tracking import NOTHING_SEEN, later_evidence
+from math_ai_agents.solvers.filtering.tracking import NOTHING_SEEN, later_evidence
 
 
 def worked_steps(solved: Solved) -> Iterator[Step]:

@@ -11,9 +11,9 @@ from math_ai_agents.models.arrays import Floats
 from math_ai_agents.report import panels
 from math_ai_agents.report.panels import Panel, curve
 from math_ai_agents.report.wording import counted, with_units
-from math_ai_agents.solvers.alpha_vectors import ValueFunction
-from math_ai_agents.solvers.linear_support import envelope_vertices
-from math_ai_agents.solvers.pruning import value_scale
+from math_ai_agents.solvers.exact.alpha_vectors import ValueFunction
+from math_ai_agents.solvers.exact.linear_support import envelope_vertices
+from math_ai_agents.solvers.exact.pruning import value_scale
 
 _MOST_LINES = 40
 _MOST_REGIONS = 1500

@@ -7,7 +7,7 @@ import numpy as np
 from math_ai_agents.chapters.chapter import Metric
 from math_ai_agents.chapters.conditional_plans import plans as words
 from math_ai_agents.chapters.conditional_plans.solution import Census, Solved
-from math_ai_agents.solvers.alpha_vectors import NO_PLAN, ValueFunction
+from math_ai_agents.solvers.exact.alpha_vectors import NO_PLAN, ValueFunction
 
 MOST_EARLIER_CELLS = 200_000
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math_ai_agents.chapters.conditional_plans.solution import Solved
 from math_ai_agents.report import panels
 from math_ai_agents.report.panels import SHADES, Panel
-from math_ai_agents.solvers.alpha_vectors import NO_PLAN, ValueFunction
+from math_ai_agents.solvers.exact.alpha_vectors import NO_PLAN, ValueFunction
 
 # A node is a layer, which counts the steps taken, and a plan. A policy graph has only layer 0.
 Node = tuple[int, int]

@@ -9,9 +9,9 @@ from math_ai_agents.chapters.conditional_plans.problem import Problem
 from math_ai_agents.chapters.conditional_plans.solution import Census, Solved
 from math_ai_agents.models.arrays import Floats
 from math_ai_agents.report.wording import MOST_TERMS, joined, listing, number
-from math_ai_agents.solvers.alpha_vectors import NO_PLAN, ValueFunction, envelope_corners
-from math_ai_agents.solvers.plan_census import Verdict
-from math_ai_agents.solvers.pruning import prune
+from math_ai_agents.solvers.exact.alpha_vectors import NO_PLAN, ValueFunction, envelope_corners
+from math_ai_agents.solvers.exact.plan_census import Verdict
+from math_ai_agents.solvers.exact.pruning import prune
 
 Interval = tuple[float, float]
 

@@ -12,8 +12,8 @@ from math_ai_agents.inputs.model_schema import pomdp_fields
 from math_ai_agents.inputs.named import Named
 from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.models.pomdp import POMDP
-from math_ai_agents.solvers.alpha_vectors import live_states
-from math_ai_agents.solvers.belief_tree import DEEPEST
+from math_ai_agents.solvers.exact.alpha_vectors import live_states
+from math_ai_agents.solvers.exact.belief_tree import DEEPEST
 
 SCHEMA = schema.record(
     {

@@ -7,8 +7,8 @@ from math_ai_agents.chapters.conditional_plans.metrics import keeps_earlier_plan
 from math_ai_agents.chapters.conditional_plans.solution import Solved
 from math_ai_agents.models.arrays import dense
 from math_ai_agents.report.wording import MOST_TERMS, amount, bound_text, counted, marked, number
-from math_ai_agents.solvers.alpha_vectors import NO_PLAN, ValueFunction
 from math_ai_agents.solvers.belief import predict, update
+from math_ai_agents.solvers.exact.alpha_vectors import NO_PLAN, ValueFunction
 
 _CHAPTER_12 = (
     "Chapter 12 finds a good plan, with proven bounds, for models too large for exact work."

@@ -11,17 +11,17 @@ from math_ai_agents.chapters.progress import Status
 from math_ai_agents.inputs.errors import Fault, InputError
 from math_ai_agents.models.arrays import Bools, Floats
 from math_ai_agents.report.wording import MOST_TERMS, listing
-from math_ai_agents.solvers.alpha_vectors import (
+from math_ai_agents.solvers.budget import Budget, LimitReached, Stop
+from math_ai_agents.solvers.exact.alpha_vectors import (
     NoFiniteValue,
     ValueFunction,
     action_values,
     no_steps_left,
 )
-from math_ai_agents.solvers.belief_tree import search_tree, tree_cost
-from math_ai_agents.solvers.budget import Budget, LimitReached, Stop
-from math_ai_agents.solvers.exact_pomdp import Run, solve_to_convergence, solve_to_horizon
-from math_ai_agents.solvers.plan_census import Verdict, all_plans, count_plans, verdicts
-from math_ai_agents.solvers.pruning import value_scale
+from math_ai_agents.solvers.exact.belief_tree import search_tree, tree_cost
+from math_ai_agents.solvers.exact.exact_pomdp import Run, solve_to_convergence, solve_to_horizon
+from math_ai_agents.solvers.exact.plan_census import Verdict, all_plans, count_plans, verdicts
+from math_ai_agents.solvers.exact.pruning import value_scale
 
 # "auto" gives way to a tree this cheap once one backup has taken this many blocks of work, about a
 # second's worth. Counting work instead of seconds gives the same report on every machine.

@@ -29,7 +29,7 @@ from math_ai_agents.report.wording import (
     number,
     sum_of_products,
 )
-from math_ai_agents.solvers.alpha_vectors import ValueFunction
+from math_ai_agents.solvers.exact.alpha_vectors import ValueFunction
 
 _FIRST_HORIZONS = 3
 _MOST_PLANS = 30

@@ -3,7 +3,7 @@
 from math_ai_agents.chapters.finite_horizon.solution import Phase, Solved
 from math_ai_agents.chapters.mdp_shared import prose as shared
 from math_ai_agents.report.wording import counted
-from math_ai_agents.solvers.reachability import owners
+from math_ai_agents.solvers.mdp.reachability import owners
 
 
 def interpretation(solved: Solved) -> str:

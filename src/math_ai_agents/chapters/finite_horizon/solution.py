@@ -18,7 +18,7 @@ from math_ai_agents.chapters.mdp_shared.steps import shown_states
 from math_ai_agents.chapters.progress import progress
 from math_ai_agents.models.arrays import Bools, Floats
 from math_ai_agents.report.steps import MOST_ROWS
-from math_ai_agents.solvers.backward_induction import Stage, backward_induction
+from math_ai_agents.solvers.mdp.backward_induction import Stage, backward_induction
 
 MOST_LISTED = 300_000  # stages times states
 

@@ -12,12 +12,12 @@ from math_ai_agents.chapters.chapter import Metric
 from math_ai_agents.chapters.large_models.problem import FEW_NUMBERS, MOST_NUMBERS, Problem
 from math_ai_agents.chapters.progress import Status
 from math_ai_agents.models.arrays import Bools, Floats
-from math_ai_agents.solvers.belief_policies import VectorPolicy
 from math_ai_agents.solvers.budget import Budget, LimitReached
-from math_ai_agents.solvers.controllers import follow_beliefs
-from math_ai_agents.solvers.exact_play import endless_play
-from math_ai_agents.solvers.play import Play
-from math_ai_agents.solvers.play_chain import play_chain
+from math_ai_agents.solvers.policies.belief_policies import VectorPolicy
+from math_ai_agents.solvers.policies.controllers import follow_beliefs
+from math_ai_agents.solvers.policies.exact_play import endless_play
+from math_ai_agents.solvers.policies.play import Play
+from math_ai_agents.solvers.policies.play_chain import play_chain
 
 if TYPE_CHECKING:
     from math_ai_agents.solvers.anytime.search import Bounds, Progress

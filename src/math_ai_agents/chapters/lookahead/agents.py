@@ -7,12 +7,12 @@ from math_ai_agents.chapters.progress import progress
 from math_ai_agents.inputs.errors import Fault, InputError
 from math_ai_agents.inputs.limits import MAX_DENSE_CELLS
 from math_ai_agents.report.wording import MOST_TERMS, listing
-from math_ai_agents.solvers.alpha_vectors import NoFiniteValue, ValueFunction
-from math_ai_agents.solvers.belief_policies import BeliefPolicy, Lookahead, one_step
-from math_ai_agents.solvers.belief_tree import tree_cost
 from math_ai_agents.solvers.budget import Budget, LimitReached
-from math_ai_agents.solvers.controllers import Controller, follow_graph, lead_of
-from math_ai_agents.solvers.exact_pomdp import solve_to_convergence, value_functions
+from math_ai_agents.solvers.exact.alpha_vectors import NoFiniteValue, ValueFunction
+from math_ai_agents.solvers.exact.belief_tree import tree_cost
+from math_ai_agents.solvers.exact.exact_pomdp import solve_to_convergence, value_functions
+from math_ai_agents.solvers.policies.belief_policies import BeliefPolicy, Lookahead, one_step
+from math_ai_agents.solvers.policies.controllers import Controller, follow_graph, lead_of
 
 # A search of this size, at each belief, takes a few hundredths of a second.
 _MOST_TREE_COST = 5e6

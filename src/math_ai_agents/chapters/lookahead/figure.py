@@ -12,7 +12,7 @@ from math_ai_agents.models.arrays import Ints, dense
 from math_ai_agents.report import panels
 from math_ai_agents.report.panels import Panel, curve
 from math_ai_agents.report.wording import number, with_units
-from math_ai_agents.solvers.controllers import Controller, node_leads
+from math_ai_agents.solvers.policies.controllers import Controller, node_leads
 
 _MOST_POINTS = 400
 _TOO_SMALL_TO_SEE = 1e-3

@@ -5,8 +5,8 @@ from typing import Any
 from math_ai_agents.chapters.chapter import Metric
 from math_ai_agents.chapters.lookahead.problem import Problem
 from math_ai_agents.chapters.lookahead.solution import Solved, Trial
-from math_ai_agents.solvers.play import bits_per_listen
-from math_ai_agents.solvers.simulation import Estimate, Sample
+from math_ai_agents.solvers.policies.play import bits_per_listen
+from math_ai_agents.solvers.policies.simulation import Estimate, Sample
 
 METRICS = {
     "expected_return": Metric("The expected discounted total over `steps` steps."),

@@ -14,10 +14,10 @@ from math_ai_agents.inputs.policy_graph import GRAPH_FIELD, read_graph
 from math_ai_agents.inputs.tables import flatten
 from math_ai_agents.models.arrays import Bools, Floats, Ints
 from math_ai_agents.models.pomdp import POMDP
-from math_ai_agents.solvers.belief_policies import VectorPolicy
-from math_ai_agents.solvers.controllers import MOST_BELIEFS, Controller
-from math_ai_agents.solvers.play import Play, leave_the_state_alone
-from math_ai_agents.solvers.simulation import FEWEST_RUNS
+from math_ai_agents.solvers.policies.belief_policies import VectorPolicy
+from math_ai_agents.solvers.policies.controllers import MOST_BELIEFS, Controller
+from math_ai_agents.solvers.policies.play import Play, leave_the_state_alone
+from math_ai_agents.solvers.policies.simulation import FEWEST_RUNS
 
 _MOST_STEPS = 10_000
 _USUALLY_COMPARED = 10

@@ -7,7 +7,7 @@ from math_ai_agents.chapters.lookahead.metrics import margin
 from math_ai_agents.chapters.lookahead.problem import Problem
 from math_ai_agents.chapters.lookahead.solution import Solved, Trial
 from math_ai_agents.report.wording import amount, counted, listing, marked, number
-from math_ai_agents.solvers.exact_play import NEGLIGIBLE
+from math_ai_agents.solvers.policies.exact_play import NEGLIGIBLE
 
 
 def interpretation(solved: Solved) -> str:

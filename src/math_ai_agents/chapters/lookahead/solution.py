@@ -11,12 +11,17 @@ from math_ai_agents.chapters.progress import progress
 from math_ai_agents.inputs.errors import Fault, InputError
 from math_ai_agents.models.arrays import Bools, Floats, column
 from math_ai_agents.solvers.belief import predict, update
-from math_ai_agents.solvers.belief_policies import BeliefPolicy, Lookahead
 from math_ai_agents.solvers.budget import Budget, LimitReached
-from math_ai_agents.solvers.controllers import Controller, follow_beliefs, opening_lead
-from math_ai_agents.solvers.exact_play import Endless, Record, endless_play, push_probability
-from math_ai_agents.solvers.play_chain import PlayChain, play_chain
-from math_ai_agents.solvers.simulation import Sample, simulate, summarise
+from math_ai_agents.solvers.policies.belief_policies import BeliefPolicy, Lookahead
+from math_ai_agents.solvers.policies.controllers import Controller, follow_beliefs, opening_lead
+from math_ai_agents.solvers.policies.exact_play import (
+    Endless,
+    Record,
+    endless_play,
+    push_probability,
+)
+from math_ai_agents.solvers.policies.play_chain import PlayChain, play_chain
+from math_ai_agents.solvers.policies.simulation import Sample, simulate, summarise
 
 # Beliefs that spread this widely and still do not close leave endless play out of reach.
 _MOST_OPEN_EDGES = 200_000

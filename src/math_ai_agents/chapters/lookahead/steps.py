@@ -32,8 +32,8 @@ from math_ai_agents.report.wording import (
     number,
     sum_of_products,
 )
-from math_ai_agents.solvers.controllers import Controller, node_leads
-from math_ai_agents.solvers.simulation import Sample
+from math_ai_agents.solvers.policies.controllers import Controller, node_leads
+from math_ai_agents.solvers.policies.simulation import Sample
 
 _WORKED_STEPS = 4
 

@@ -6,8 +6,8 @@ from math_ai_agents.chapters.markov_chains.solution import MOST_CLASSES, Solved
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.models.arrays import Floats
 from math_ai_agents.report.wording import MOST_TERMS, amount, counted, listing, marked, number
-from math_ai_agents.solvers.chain_iteration import ACCURACY
-from math_ai_agents.solvers.chains import SETTLED
+from math_ai_agents.solvers.markov.chain_iteration import ACCURACY
+from math_ai_agents.solvers.markov.chains import SETTLED
 
 _MOST_NAMED = 5
 _FAR = 0.05  # in total variation distance

@@ -13,8 +13,8 @@ from math_ai_agents.chapters.markov_chains.problem import Problem
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.errors import Fault, InputError
 from math_ai_agents.models.arrays import Floats, Ints
-from math_ai_agents.solvers.chain_iteration import OutOfReachError
-from math_ai_agents.solvers.chains import (
+from math_ai_agents.solvers.markov.chain_iteration import OutOfReachError
+from math_ai_agents.solvers.markov.chains import (
     Chain,
     distribution_after,
     distributions,

@@ -12,8 +12,8 @@ from math_ai_agents.inputs.named import Named
 from math_ai_agents.models.arrays import Bools, Floats
 from math_ai_agents.models.mdp import MDP
 from math_ai_agents.report.wording import marked
-from math_ai_agents.solvers.optimum import solve_mdp
-from math_ai_agents.solvers.undiscounted import Optimum, TooSlowError
+from math_ai_agents.solvers.mdp.optimum import solve_mdp
+from math_ai_agents.solvers.mdp.undiscounted import Optimum, TooSlowError
 
 TOLERANCE = 1e-6
 MOST_CELLS = 100_000  # in a metric that is a table

@@ -7,8 +7,8 @@ from math_ai_agents.inputs.named import Named
 from math_ai_agents.models.arrays import Bools
 from math_ai_agents.models.mdp import MDP
 from math_ai_agents.report.wording import MOST_TERMS, amount, counted, listing, marked, number
-from math_ai_agents.solvers.optimum import MOST_EXACT_TRANSITIONS
-from math_ai_agents.solvers.undiscounted import Optimum
+from math_ai_agents.solvers.mdp.optimum import MOST_EXACT_TRANSITIONS
+from math_ai_agents.solvers.mdp.undiscounted import Optimum
 
 
 def actions_in(named: Named[MDP], marks: Bools, state: int) -> str:

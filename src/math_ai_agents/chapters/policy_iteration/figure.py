@@ -11,7 +11,7 @@ from math_ai_agents.chapters.mdp_shared.figure import (
 from math_ai_agents.chapters.mdp_shared.steps import shown_states
 from math_ai_agents.chapters.policy_iteration.solution import Solved
 from math_ai_agents.report.panels import Panel
-from math_ai_agents.solvers.reachability import chosen
+from math_ai_agents.solvers.mdp.reachability import chosen
 
 
 def figure(solved: Solved) -> list[Panel]:

@@ -12,7 +12,7 @@ from math_ai_agents.inputs.named import Named
 from math_ai_agents.inputs.policy import policy_schema, read_policy
 from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.models.mdp import MDP
-from math_ai_agents.solvers.bellman import NO_CHOICE
+from math_ai_agents.solvers.mdp.bellman import NO_CHOICE
 
 SCHEMA = schema.record(
     {

@@ -23,10 +23,10 @@ from math_ai_agents.chapters.progress import progress
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.errors import Fault, InputError
 from math_ai_agents.models.arrays import Bools, Floats, Ints
-from math_ai_agents.solvers.bellman import q_values
-from math_ai_agents.solvers.loops import trapped_states
-from math_ai_agents.solvers.policy_iteration import Round, policy_iteration
-from math_ai_agents.solvers.undiscounted import (
+from math_ai_agents.solvers.mdp.bellman import q_values
+from math_ai_agents.solvers.mdp.loops import trapped_states
+from math_ai_agents.solvers.mdp.policy_iteration import Round, policy_iteration
+from math_ai_agents.solvers.mdp.undiscounted import (
     Optimum,
     TooSlowError,
     total_rewards,

@@ -28,9 +28,9 @@ from math_ai_agents.report.steps import (
     working,
 )
 from math_ai_agents.report.wording import MOST_TERMS, joined, number
-from math_ai_agents.solvers.loops import trapped_states
-from math_ai_agents.solvers.policy_iteration import Round
-from math_ai_agents.solvers.reachability import chosen
+from math_ai_agents.solvers.mdp.loops import trapped_states
+from math_ai_agents.solvers.mdp.policy_iteration import Round
+from math_ai_agents.solvers.mdp.reachability import chosen
 
 MOST_WORKED = 6  # rounds
 

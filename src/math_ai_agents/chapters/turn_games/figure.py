@@ -10,7 +10,7 @@ from math_ai_agents.chapters.turn_games.solution import Solved, by_position
 from math_ai_agents.report import panels
 from math_ai_agents.report.panels import MOST_VERTICES, Panel
 from math_ai_agents.report.wording import number, with_units
-from math_ai_agents.solvers.minimax import Node
+from math_ai_agents.solvers.adversarial.minimax import Node
 
 _MOST_ARROWS = 100
 _STYLES: Any = (("solid", "heavy"), ("dashed", "heavy dashed"))

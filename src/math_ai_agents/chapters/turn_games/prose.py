@@ -4,7 +4,7 @@ import numpy as np
 
 from math_ai_agents.chapters.turn_games.solution import MOST_TABLE_CELLS, Solved
 from math_ai_agents.report.wording import amount, counted, listing, marked, number
-from math_ai_agents.solvers.games import is_small, reachable
+from math_ai_agents.solvers.adversarial.games import is_small, reachable
 
 _MOST_IN_LINE = 12
 

@@ -12,11 +12,11 @@ from math_ai_agents.chapters.turn_games.problem import Problem
 from math_ai_agents.inputs.errors import Fault, InputError
 from math_ai_agents.models.arrays import Bools, Floats
 from math_ai_agents.models.game import Game
-from math_ai_agents.solvers import games
-from math_ai_agents.solvers.chain_iteration import OutOfReachError
-from math_ai_agents.solvers.game_worth import play
-from math_ai_agents.solvers.games import GameSolution
-from math_ai_agents.solvers.minimax import Node, deepest_tree
+from math_ai_agents.solvers.adversarial import games
+from math_ai_agents.solvers.adversarial.game_worth import play
+from math_ai_agents.solvers.adversarial.games import GameSolution
+from math_ai_agents.solvers.adversarial.minimax import Node, deepest_tree
+from math_ai_agents.solvers.markov.chain_iteration import OutOfReachError
 
 MOST_TABLE_CELLS = 500_000
 _MOST_TREE_NODES = 40

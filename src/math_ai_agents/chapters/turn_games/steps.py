@@ -19,7 +19,7 @@ from math_ai_agents.report.wording import (
     sum_of_products,
     weighted_sum,
 )
-from math_ai_agents.solvers.minimax import Node
+from math_ai_agents.solvers.adversarial.minimax import Node
 
 _MOST_POSITIONS = 12
 

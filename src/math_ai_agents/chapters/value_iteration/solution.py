@@ -22,9 +22,9 @@ from math_ai_agents.chapters.progress import progress
 from math_ai_agents.chapters.value_iteration.problem import Problem
 from math_ai_agents.inputs.errors import InputError
 from math_ai_agents.models.arrays import Floats
-from math_ai_agents.solvers.bellman import q_values, tied_choices
-from math_ai_agents.solvers.undiscounted import Optimum
-from math_ai_agents.solvers.value_iteration import value_iteration
+from math_ai_agents.solvers.mdp.bellman import q_values, tied_choices
+from math_ai_agents.solvers.mdp.undiscounted import Optimum
+from math_ai_agents.solvers.mdp.value_iteration import value_iteration
 
 HAND_SIZE = 2_000  # transitions
 MOST_SWEEPS = 2_000  # before a faster method takes over

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from math_ai_agents.models.arrays import Floats, Ints
-from math_ai_agents.solvers.alpha_vectors import NO_PLAN
 from math_ai_agents.solvers.anytime.effort import Effort, pieces
 from math_ai_agents.solvers.anytime.regions import Atlas, Region
+from math_ai_agents.solvers.exact.alpha_vectors import NO_PLAN
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,10 +16,10 @@ from math_ai_agents.models.arrays import Floats, Matrix, dense
 from math_ai_agents.models.mdp import MDP
 from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.anytime.effort import Effort
-from math_ai_agents.solvers.belief_batches import stacked
 from math_ai_agents.solvers.budget import LimitReached
-from math_ai_agents.solvers.discounted import solve_discounted
-from math_ai_agents.solvers.play import Outcomes
+from math_ai_agents.solvers.mdp.discounted import solve_discounted
+from math_ai_agents.solvers.policies.belief_batches import stacked
+from math_ai_agents.solvers.policies.play import Outcomes
 
 _PRECISION = 1e-9
 # The fast informed bound is only where the search starts, so it gets this much work at most.

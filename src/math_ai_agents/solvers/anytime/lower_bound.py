@@ -5,10 +5,10 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
 from math_ai_agents.models.arrays import Floats, Ints
-from math_ai_agents.solvers.alpha_vectors import NO_PLAN
 from math_ai_agents.solvers.anytime.backups import choose, compose
 from math_ai_agents.solvers.anytime.effort import Effort, pieces
 from math_ai_agents.solvers.anytime.regions import Atlas
+from math_ai_agents.solvers.exact.alpha_vectors import NO_PLAN
 
 
 class LowerBound:

@@ -14,11 +14,11 @@ import numpy as np
 
 from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.models.pomdp import POMDP
-from math_ai_agents.solvers.alpha_vectors import NO_PLAN
 from math_ai_agents.solvers.anytime.backups import choose
 from math_ai_agents.solvers.anytime.lower_bound import LowerBound, among, reached
 from math_ai_agents.solvers.anytime.plan_chain import PlanChain
 from math_ai_agents.solvers.anytime.regions import Atlas
+from math_ai_agents.solvers.exact.alpha_vectors import NO_PLAN
 
 # The most arrows in a plan, and the most entries in the chain that values it.
 MOST_ARROWS, MOST_ENTRIES = 100_000, 4_000_000

@@ -16,8 +16,8 @@ from scipy.sparse.csgraph import dijkstra
 
 from math_ai_agents.models.arrays import Floats, Ints, Matrix, dense
 from math_ai_agents.models.pomdp import POMDP
-from math_ai_agents.solvers.belief_batches import stacked
 from math_ai_agents.solvers.budget import Budget
+from math_ai_agents.solvers.policies.belief_batches import stacked
 
 # A model this small is left whole, and so is one that falls into more regions than this.
 FEW_STATES, MOST_REGIONS = 100, 400

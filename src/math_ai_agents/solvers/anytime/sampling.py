@@ -11,11 +11,11 @@ from typing import TypeAlias
 import numpy as np
 
 from math_ai_agents.models.arrays import Floats, Ints, Matrix
-from math_ai_agents.solvers.alpha_vectors import live_states
 from math_ai_agents.solvers.anytime.lower_bound import LowerBound
 from math_ai_agents.solvers.anytime.regions import Atlas, labels
-from math_ai_agents.solvers.belief_batches import BatchFilter, compact
-from math_ai_agents.solvers.play import Outcomes
+from math_ai_agents.solvers.exact.alpha_vectors import live_states
+from math_ai_agents.solvers.policies.belief_batches import BatchFilter, compact
+from math_ai_agents.solvers.policies.play import Outcomes
 
 # How the agents differ: each one's chance of a random action, and of a guided one.
 _RANDOM = (0.0, 0.05, 0.1, 0.3)

@@ -1,0 +1,1 @@
+"""Turn-taking games (chapter 7). Start at `minimax` and `games`."""

@@ -1,0 +1,1 @@
+"""Following a hidden state through a history (chapter 9). Start at `tracking`."""

@@ -1,0 +1,1 @@
+"""Markov chains (chapter 3). Start at `chains`."""
