@@ -67,6 +67,6 @@ def sized_input(chapter, states, seed=0, name="{kind} {n}", scale=1.0):
         9: {"history": history},
         10: {"horizon": 2},
         11: {"lookahead": 2, "steps": 5},
-        12: {"gap": 4 * scale},
+        12: {"rounds": 3},
     }
     return {"model": model} | belief | settings[chapter]
