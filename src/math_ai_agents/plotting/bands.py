@@ -6,6 +6,7 @@ from math_ai_agents.plotting.cell import (
     Cell,
     fill_look,
     legend_height,
+    name_rows,
     text_width,
     wrap,
 )
@@ -28,8 +29,7 @@ def paint(panel: Panel, cell: Cell) -> None:
             axes.broken_barh([(start, end - start)], (row - 0.4, 0.8), linewidth=0, **looks[label])
     axes.margins(x=0)
     axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.set_yticks(range(len(names)), names)
-    axes.tick_params(axis="y", length=0)
+    name_rows(axes, range(len(names)), names)
     axes.set_xlabel(wrap(panel["x_label"], cell.width - 1.2, most_lines=1))
     cell.legend([Patch(**look) for look in looks.values()], key)
 

@@ -10,6 +10,7 @@ from math_ai_agents.plotting.cell import (
     fill_look,
     floats,
     legend_height,
+    name_rows,
     text_width,
     wrap,
 )
@@ -49,8 +50,7 @@ def paint(panel: Panel, cell: Cell) -> None:
     room = min(0.6, (text_width(texts) + 0.05) / (cell.width - left - 0.25))
     axes.set_xlim(low, low + ((high - low) or 1) / (1 - room))
     axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.set_yticks(rows, names)
-    axes.tick_params(axis="y", length=0)
+    name_rows(axes, rows, names)
     axes.locator_params(axis="x", nbins=4)
     axes.set_xlabel(wrap(panel["value_label"], cell.width - left, most_lines=1))
     axes.set_ylabel(panel["category_label"])

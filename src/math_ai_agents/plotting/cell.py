@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import ScaledTranslation
 
 from math_ai_agents.models.arrays import Floats
 from math_ai_agents.report.text import display_width
@@ -91,6 +92,14 @@ def fill_look(n: int) -> dict[str, Any]:
     """How the n-th kind of bar or band is filled."""
     n %= len(COLOURS)
     return {"facecolor": COLOURS[n], "hatch": HATCHES[n], "edgecolor": "white"}
+
+
+def name_rows(axes: Axes, rows: Iterable[float], names: Iterable[str]) -> None:
+    """Names down the left side. Plain texts cost a third of what Matplotlib's ticks do."""
+    axes.set_yticks([])
+    beside = axes.get_yaxis_transform() + ScaledTranslation(-0.05, 0, axes.figure.dpi_scale_trans)
+    for row, name in zip(rows, names, strict=True):
+        axes.text(0, row, name, transform=beside, ha="right", va="center_baseline")
 
 
 def legend_height(labels: Sequence[str], width: float) -> float:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, Normalize
 
 from math_ai_agents.models.arrays import Floats
-from math_ai_agents.plotting.cell import INK, LINE, Cell, floats, text_width, wrap
+from math_ai_agents.plotting.cell import INK, LINE, Cell, floats, name_rows, text_width, wrap
 from math_ai_agents.report.panels import Panel
 from math_ai_agents.report.wording import number
 
@@ -46,7 +46,7 @@ def paint(panel: Panel, cell: Cell) -> None:
     )
     axes.set_ylim(len(names) - 0.5, -0.5)
     every = ceil(LINE * 1.4 / up)
-    axes.set_yticks(range(0, len(names), every), names[::every])
+    name_rows(axes, range(0, len(names), every), names[::every])
     every = ceil((text_width(columns) + 0.1) / across)
     axes.set_xticks(range(0, len(columns), every), columns[::every])
     axes.tick_params(length=0)

@@ -15,6 +15,7 @@ from math_ai_agents.plotting.cell import (
     Cell,
     floats,
     legend_height,
+    name_rows,
     text_width,
     wrap,
 )
@@ -46,7 +47,7 @@ def paint(panel: Panel, cell: Cell) -> None:
             ink = "white" if value > 0.55 * darkest else INK
             text = ">0.999" if 0.9995 <= value < 1 - 1e-12 else number(value, 3)
             axes.text(time, row, text, ha="center", va="center_baseline", size=8, color=ink)
-    axes.set_yticks(range(len(names)), names)
+    name_rows(axes, range(len(names)), names)
     axes.set_ylabel("state")
     _label_times(axes, panel, column)
     axes.xaxis.set_label_coords(
