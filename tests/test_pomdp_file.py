@@ -211,12 +211,22 @@ def test_every_faulty_statement_is_listed():
     assert [fault.path for fault in caught.value.faults] == ["t.pomdp, line 16", "t.pomdp, line 17"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_files_as_notepad_and_powershell_save_them(tmp_path, encoding, mark):
+    path = tmp_path / "tiger.pomdp"
+    path.write_text(mark + TIGER.replace("listen", "slyš听"), encoding=encoding, newline="\r\n")
+    file = read_pomdp(path)
+    assert file.preamble.actions.names[0] == "slyš听"
+    assert file.reward.tolist() == [[-1, -1], [-100, 10], [10, -100]]
+
+
 def test_other_encodings_matter_only_outside_comments(tmp_path):
     path = tmp_path / "tiger.pomdp"
     path.write_text("# Léon\n" + TIGER, encoding="latin-1")
     assert read_pomdp(path).preamble.discount == 0.95
-    for encoding in ("latin-1", "utf-16"):
-        path.write_text(TIGER.replace("listen", "écouter"), encoding=encoding)
+    for content in (TIGER.replace("listen", "écouter").encode("latin-1"), b"PK\3\4\0\0"):
+        path.write_bytes(content)
         with pytest.raises(InputError, match="UTF-8"):
             read_pomdp(path)
     with pytest.raises(InputError, match="cannot be read"):

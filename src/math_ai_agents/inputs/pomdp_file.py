@@ -7,7 +7,9 @@ file.model()                             # for `analyze`
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from io import TextIOWrapper
 from itertools import pairwise
+from json import detect_encoding
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -104,9 +106,11 @@ class ModelFile:
 def read_pomdp(path: str | PathLike[str]) -> ModelFile:
     """Read and check a file. Any fault raises `InputError`, which gives the line."""
     try:
-        # Old files have comments in many encodings. Elsewhere a replaced byte is refused.
-        with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
-            text = file.read(MAX_CHARACTERS + 1)
+        with Path(path).open("rb") as file:
+            # UTF-8 or UTF-16, as for a JSON input. Old files have comments in other encodings;
+            # outside a comment a replaced byte is refused.
+            decoded = TextIOWrapper(file, detect_encoding(file.peek(4)), errors="replace")
+            text = decoded.read(MAX_CHARACTERS + 1)
     except OSError as error:
         fault = Fault(str(path), f"cannot be read ({error.strerror})", "Check the path.")
         raise InputError(fault) from None
@@ -119,7 +123,7 @@ def parse_pomdp(text: str, name: str = "model") -> ModelFile:
         remedy = f"The limit is {MAX_CHARACTERS:,} characters."
         raise InputError(Fault(name, "the file is too long", remedy))
     if "\0" in text:
-        raise InputError(Fault(name, "this is not UTF-8 text", "Save it as plain text, in UTF-8."))
+        raise InputError(Fault(name, "this is not plain text", "Save it as text, in UTF-8."))
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     source = Source(text, name)
     if not source.statements:
