@@ -13,14 +13,17 @@ from scipy.sparse import csr_array
 from math_ai_agents import core
 from math_ai_agents.cli import main
 from math_ai_agents.models.arrays import dense
+from math_ai_agents.models.grid import grid_world
 from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.models.rock_sample import rock_sample, rock_squares
 from math_ai_agents.solvers.anytime import baselines, plan_chain, regions
 from math_ai_agents.solvers.anytime.effort import Effort
 from math_ai_agents.solvers.anytime.interpolation import decompose, point_keys
+from math_ai_agents.solvers.anytime.sampling import Sampler
 from math_ai_agents.solvers.anytime.search import solve_anytime
-from math_ai_agents.solvers.budget import Budget
+from math_ai_agents.solvers.budget import Budget, LimitReached
 from math_ai_agents.solvers.exact.exact_pomdp import solve_to_convergence
+from math_ai_agents.solvers.mdp.discounted import solve_discounted
 
 TIGER = {"builtin": "tiger"}
 TIGER_VALUE = 19.371368374395217  # from pomdp-solve
@@ -237,6 +240,55 @@ def test_with_no_time_the_baselines_are_the_answer():
     found = core.analyze(12, {"model": TIGER, "time_limit": 1e-9})["metrics"]
     assert found["stopped_by"] == "time"
     assert [found["lower_bound"], found["upper_bound"]] == pytest.approx([-20, 189])
+
+
+def test_a_large_model_with_no_time_gets_true_bounds_that_are_marked_as_rough():
+    model = {"builtin": "maze", "rows": ["." * 60] * 59 + ["." * 59 + "+"]}
+    report = core.analyze(12, {"model": model, "time_limit": 1e-9, "rounds": 0})
+    found = report["metrics"]
+    assert (found["stopped_by"], found["qmdp_actions"]) == ("time", [])
+    assert [found["lower_bound"], found["upper_bound"]] == pytest.approx([-0.8, -0.04 + 19])
+    assert any("before it had worked out QMDP" in line for line in report["limitations"])
+    assert json.dumps(report["steps"]).count("looser bounds") == 3
+
+
+@pytest.mark.parametrize("finished", [0, 1])
+def test_ctrl_c_during_the_baselines_keeps_those_that_are_done(monkeypatch, finished):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    pomdp, belief = random_model(2)
+    exact = solve_to_convergence(pomdp, 1e-7).plans.value(belief)
+    monkeypatch.setattr(baselines, ("qmdp", "blind_values")[finished], interrupt)
+    found = search(pomdp, belief)
+    assert (found.ending, found.baselines.finished) == ("interrupt", finished)
+    assert found.plan.value <= earned(pomdp, found.plan, belief, 80) <= exact + 1e-7 <= found.upper
+
+
+def test_a_slow_mdp_looks_at_the_clock_until_it_is_solved():
+    mdp = grid_world(["." * 40] * 39 + ["." * 39 + "+"], -0.04, 0.2, 0.999999).mdp
+    looks = count()
+    rounds = solve_discounted(mdp, budget=Budget(heartbeat=lambda: next(looks))).iterations
+    assert next(looks) > rounds > 5
+    with pytest.raises(LimitReached):
+        solve_discounted(mdp, budget=Budget(-1))
+
+
+def test_work_that_the_clock_cut_short_is_never_called_repeatable(monkeypatch):
+    assert (
+        core.analyze(12, {"model": TIGER, "time_limit": 1e-9, "rounds": 0})["metrics"]["stopped_by"]
+        == "time"
+    )
+    layers = Sampler.layers
+
+    def run_out(sampler, lower, *sizes):
+        """The time for backups ends, but not the time kept back for drawing up the plan."""
+        lower.effort.budget = Budget(-1)
+        return layers(sampler, lower, *sizes)
+
+    monkeypatch.setattr(Sampler, "layers", run_out)
+    found = search(*random_model(1, n_states=6), rounds=1)
+    assert (found.ending, found.timed) == ("time", True)
 
 
 @pytest.mark.parametrize(

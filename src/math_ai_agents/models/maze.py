@@ -7,7 +7,7 @@ probability `accuracy`, independently of the others.
 import numpy as np
 from scipy.sparse import csr_array, eye_array, vstack
 
-from math_ai_agents.models.grid import WALL, Grid
+from math_ai_agents.models.grid import WALL, Grid, symbols_of
 from math_ai_agents.models.pomdp import POMDP
 
 SIDES = ("up", "right", "down", "left")
@@ -21,8 +21,7 @@ OBSERVATIONS = tuple(
 def maze(world: Grid, accuracy: float) -> POMDP:
     """The actions are the four moves. On an exit, any of them leaves."""
     mdp = world.mdp
-    picture = np.array(world.rows).view("U1").reshape(len(world.rows), -1)
-    blocked = np.pad(picture == WALL, 1, constant_values=True)
+    blocked = np.pad(symbols_of(world.rows) == WALL, 1, constant_values=True)
     row, column = (~blocked).nonzero()
     beside = (row - 1, column), (row, column + 1), (row + 1, column), (row, column - 1)
     walls = np.column_stack([blocked[squares] for squares in beside])

@@ -52,6 +52,9 @@ class Budget:
             raise LimitReached("memory")
 
 
+UNLIMITED = Budget()
+
+
 def blocks(count: int, numbers_each: int) -> list[slice]:
     """Split `count` items into runs of about `BLOCK` numbers, between which to check a budget."""
     step = max(1, BLOCK // max(1, numbers_each))

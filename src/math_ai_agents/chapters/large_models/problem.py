@@ -19,10 +19,8 @@ _LARGEST_DISCOUNT = 0.999999
 SCHEMA = schema.record(
     {
         **pomdp_fields(),
-        "time_limit": schema.number(
+        "time_limit": schema.time_limit(
             "Seconds after which to stop and report the best plan so far. Ctrl-C does the same.",
-            exclusiveMinimum=0,
-            maximum=86_400,
             default=10,
         ),
         "gap": schema.number(

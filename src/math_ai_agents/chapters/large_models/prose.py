@@ -79,7 +79,13 @@ def limitations(solved: Solved) -> list[str]:
         )
     if solved.timed:
         found.append('Another run would stop elsewhere. For a repeatable result, give "rounds".')
-    if not bounds.baselines.settled:
+    if bounds.baselines.finished < 2:
+        skipped = "the blind policy" if bounds.baselines.finished else "QMDP, the blind policy"
+        found.append(
+            f"The search stopped before it had worked out {skipped} and the fast informed bound. "
+            "The numbers given for these are still bounds, but may be far looser."
+        )
+    elif bounds.baselines.finished == 2:
         found.append(
             "The sweeps for the fast informed bound were cut short. It is still a bound, but a "
             "looser one than its equation defines."

@@ -37,7 +37,9 @@ METRICS = {
     "blind_value": Metric("The value of repeating the best single action for ever."),
     "informed_bound": Metric("The fast informed bound: no policy does better."),
     "qmdp_bound": Metric("The value if the state were seen from the next step on."),
-    "qmdp_actions": Metric("Every action that QMDP ranks first at the start."),
+    "qmdp_actions": Metric(
+        "Every action that QMDP ranks first at the start; none if there was no time for QMDP."
+    ),
     "qmdp_return": Metric(
         "What acting on QMDP really achieves; null unless it meets few enough beliefs to list."
     ),
@@ -58,7 +60,7 @@ METRICS = {
     ),
     "history": Metric(
         "The `lower` and `upper` bound after each `round`, with the `backups` so far. `seconds` is "
-        "null unless the clock or Ctrl-C stopped the search."
+        "null unless the clock or Ctrl-C cut the work short."
     ),
 }
 
@@ -90,7 +92,7 @@ class Solved:
     @property
     def timed(self) -> bool:
         """Whether the result depends on the clock."""
-        return self.bounds.ending in ("time", "interrupt")
+        return self.bounds.timed
 
     def by_action(self, vectors: Floats) -> Floats:
         """A baseline's value for each action at the start."""
@@ -101,12 +103,14 @@ class Solved:
 
     @cached_property
     def qmdp_actions(self) -> Bools:
+        if not self.bounds.baselines.finished:
+            return np.zeros(self.problem.pomdp.n_actions, bool)
         return np.asarray(self._qmdp.best_actions(self.problem.belief[None], Budget())[0])
 
     @cached_property
     def qmdp_return(self) -> float | None:
         pomdp, belief = self.problem.pomdp, self.problem.belief
-        if pomdp.n_states > _FEW_STATES:
+        if pomdp.n_states > _FEW_STATES or not self.bounds.baselines.finished:
             return None
         try:
             graph = follow_beliefs(pomdp, self._qmdp, belief, 1, most=_FEW_BELIEFS)

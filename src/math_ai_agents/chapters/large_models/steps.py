@@ -45,6 +45,10 @@ def worked_steps(solved: Solved) -> Iterator[Step]:
 
 def _baselines(solved: Solved) -> Iterator[Step]:
     baselines, best = solved.bounds.baselines, "min" if solved.sign < 0 else "max"
+    unfinished = "This was cut short, so the numbers are looser bounds than the equation gives."
+    qmdp_note, blind_note, informed_note = (
+        unfinished * (baselines.finished <= n) for n in range(3)
+    )
     yield step(
         "A first plan: the blind policy",
         "Take one action for ever, whatever is observed. The best plan does at least as well.",
@@ -52,6 +56,7 @@ def _baselines(solved: Solved) -> Iterator[Step]:
             r"\alpha_a(s) = r(s,a) + \gamma \sum_{s'} T(s' \mid s,a)\, \alpha_a(s')",
             "value(a, s) = reward(a, s) + discount × expected value(a, next state)",
         ),
+        blind_note,
         *_at_the_start(solved, baselines.blind),
     )
     yield step(
@@ -62,6 +67,7 @@ def _baselines(solved: Solved) -> Iterator[Step]:
             rf"Q(s,a) = r(s,a) + \gamma \sum_{{s'}} T(s' \mid s,a) \{best}_{{a'}} Q(s',a')",
             "Q(s, a) = reward(a, s) + discount × expected best Q(next state, next action)",
         ),
+        qmdp_note,
         *_at_the_start(solved, baselines.qmdp),
     )
     yield step(
@@ -74,6 +80,7 @@ def _baselines(solved: Solved) -> Iterator[Step]:
             "Q(s, a) = reward(a, s) + discount × sum over observations of the best next action's "
             "expected Q",
         ),
+        informed_note,
         *_at_the_start(solved, baselines.informed),
     )
 

@@ -53,15 +53,12 @@ MAZE = Builtin(
             'exits that pay 1 and -1. The start is "S", or else any floor square. The default is '
             '[".....", ".#.#.", "-#+#-"].'
         },
-        "accuracy": schema.number(
-            "The chance that each of the four wall sensors is right.",
-            minimum=0,
-            maximum=1,
-            default=0.9,
+        "accuracy": schema.fraction(
+            "The chance that each of the four wall sensors is right.", default=0.9
         ),
         "step_reward": GRID.parameters["step_reward"],
         "slip": GRID.parameters["slip"],
-        "discount": GRID.parameters["discount"] | {"default": 0.95},
+        "discount": schema.discount(0.95),
     },
     _build,
 )

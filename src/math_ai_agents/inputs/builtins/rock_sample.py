@@ -57,9 +57,7 @@ ROCK_SAMPLE = Builtin(
         "half_distance": schema.number(
             "The distance at which a check is right 3 times in 4.", minimum=1e-9, default=20
         ),
-        "discount": schema.number(
-            "What a reward is worth one step later.", minimum=0, maximum=1, default=0.95
-        ),
+        "discount": schema.discount(0.95),
     },
     _build,
 )

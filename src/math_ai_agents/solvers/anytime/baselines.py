@@ -5,9 +5,9 @@
 Each is shifted by its own numerical error, so that it errs on the safe side.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,7 +16,7 @@ from math_ai_agents.models.arrays import Floats, Matrix, dense
 from math_ai_agents.models.mdp import MDP
 from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.anytime.effort import Effort
-from math_ai_agents.solvers.budget import LimitReached
+from math_ai_agents.solvers.budget import UNLIMITED, Budget, LimitReached
 from math_ai_agents.solvers.mdp.discounted import solve_discounted
 from math_ai_agents.solvers.policies.belief_batches import stacked
 from math_ai_agents.solvers.policies.play import Outcomes
@@ -26,47 +26,77 @@ _PRECISION = 1e-9
 _MOST_EFFORT = 0.5
 # Beyond this many nonzero T × O, it multiplies by T and O in turn.
 _MOST_ENTRIES = 3e6
+# With no more transitions than this, blind and QMDP take a moment and are never cut short.
+_FEW_ENTRIES = 30_000
 
 
 @dataclass(frozen=True, eq=False)
 class Baselines:
-    """Each is action by state. `settled` says whether `informed` reached its fixed point."""
+    """Each is action by state, and a bound even if it is unfinished.
+
+    Attributes:
+        finished: How many solve their equations, in the order `qmdp`, `blind`, `informed`.
+    """
 
     blind: Floats
     qmdp: Floats
     informed: Floats
-    settled: bool
+    finished: int
 
 
-def blind_values(pomdp: POMDP) -> Floats:
+def first_step_bounds(pomdp: POMDP) -> Baselines:
+    """One step, and then for ever the action's least reward, or the greatest of all."""
+    reward, later = pomdp.reward, pomdp.discount / (1 - pomdp.discount)
+    above = reward + later * reward.max()
+    return Baselines(reward + later * reward.min(axis=1, keepdims=True), above, above, finished=0)
+
+
+def finish(pomdp: POMDP, rough: Baselines, effort: Effort) -> Iterator[Baselines]:
+    """Put the true baselines in place one by one, so that a stop loses only the one in hand."""
+    small = sum(moves.size for moves in pomdp.transition) <= _FEW_ENTRIES
+    budget = UNLIMITED if small else effort.budget
+    seeing = qmdp(pomdp, budget)
+    yield Baselines(rough.blind, seeing, seeing, finished=1)
+    known = Baselines(blind_values(pomdp, budget), seeing, seeing, finished=2)
+    yield known
+    informed, settled = fast_informed(pomdp, seeing, effort)
+    yield replace(known, informed=informed, finished=2 + settled)
+    if not settled:
+        effort.budget.check()
+
+
+def blind_values(pomdp: POMDP, budget: Budget = UNLIMITED) -> Floats:
     """Take one action for ever: α_a = r_a + γ T_a α_a."""
     return np.array(
         [
-            _mdp_values([moves], reward[None], pomdp.discount)[0]
+            _mdp_values([moves], reward[None], pomdp.discount, budget)[0]
             for moves, reward in zip(pomdp.transition, pomdp.reward, strict=True)
         ]
     )
 
 
-def qmdp(pomdp: POMDP) -> Floats:
+def qmdp(pomdp: POMDP, budget: Budget = UNLIMITED) -> Floats:
     """Pretend to see the state from the next step on (Littman, Cassandra and Kaelbling, 1995).
 
     Q(s, a) = r(s, a) + γ Σ_s' T(s' | s, a) max_a' Q(s', a')
     """
-    _, values = _mdp_values(list(pomdp.transition), pomdp.reward, pomdp.discount)
+    _, values = _mdp_values(list(pomdp.transition), pomdp.reward, pomdp.discount, budget)
     return np.asarray(
         pomdp.reward + pomdp.discount * np.array([t @ values for t in pomdp.transition])
     )
 
 
-def _mdp_values(moves: list[Matrix], reward: Floats, discount: float) -> tuple[Floats, Floats]:
+def _mdp_values(
+    moves: list[Matrix], reward: Floats, discount: float, budget: Budget
+) -> tuple[Floats, Floats]:
     """The optimal values from below and from above, with the state in view."""
+    budget.check()
     n_actions, n_states = reward.shape
     state, action = np.divmod(np.arange(reward.size), n_actions)
     transition = csr_array(stacked(moves))[action * n_states + state]
     mdp = MDP(state, action, transition, reward.T.ravel(), discount)
     best = reward.max(axis=0)
-    found = solve_discounted(mdp, _PRECISION * (float(np.abs(best).max()) or 1.0))
+    found = solve_discounted(mdp, _PRECISION * (float(np.abs(best).max()) or 1.0), budget)
     low, high = best.min() / (1 - discount), best.max() / (1 - discount)
     return (
         np.fmax(found.values - found.error_bound, low),

@@ -16,7 +16,7 @@ import numpy as np
 
 from math_ai_agents.models.arrays import Floats
 from math_ai_agents.models.pomdp import POMDP
-from math_ai_agents.solvers.anytime.baselines import Baselines, blind_values, fast_informed, qmdp
+from math_ai_agents.solvers.anytime.baselines import Baselines, finish, first_step_bounds
 from math_ai_agents.solvers.anytime.effort import Effort
 from math_ai_agents.solvers.anytime.lower_bound import LowerBound
 from math_ai_agents.solvers.anytime.plan import MOST_ARROWS, Plan, blind_plan, close_loops, unrolled
@@ -53,6 +53,7 @@ class Bounds:
         goal: The gap that was aimed for.
         widths: The number of states in each region; empty if there was no time to find them.
         points: The beliefs that the upper bound rests on.
+        timed: Whether the clock or Ctrl-C had a say, so that another run may differ.
     """
 
     plan: Plan
@@ -63,6 +64,7 @@ class Bounds:
     goal: float
     widths: list[int]
     points: int
+    timed: bool
 
 
 def solve_anytime(
@@ -77,8 +79,8 @@ def solve_anytime(
     """Bound max over policies of E[Σ_t γ^t r_t] from `belief`, for γ < 1.
 
     Stops when the bounds are within `gap` (by default a thousandth of the value), after `rounds`
-    rounds, when the budget runs out, or on Ctrl-C. The blind plan and QMDP come first in any
-    case. Unless the clock stops it, the result depends only on the arguments.
+    rounds, when the budget runs out, or on Ctrl-C. Unless it is `timed`, the result
+    depends only on the arguments.
     """
     search = _Search(pomdp, belief, budget, gap, watch)
     ending: Ending
@@ -104,17 +106,19 @@ class _Search:
     ) -> None:
         self.pomdp, self.belief, self.budget, self.watch = pomdp, belief, budget, watch
         self.effort, self.wanted = Effort(budget), gap
-        seeing = qmdp(pomdp)
-        self.baselines = Baselines(blind_values(pomdp), seeing, seeing, settled=False)
-        self.plan = blind_plan(pomdp, self.baselines.blind, belief)
-        self.informed = float((seeing @ belief).max())
         self.upper_bound: UpperBound | None = None
         self.atlas: Atlas | None = None
-        self.history: list[Progress] = []
         self.round = self.backups = 0
         self.closing_seconds = self.overspent = 0.0
-        self.loops_pay = True
-        self.record()
+        self.loops_pay, self.hurried = True, False
+        self.start_from(first_step_bounds(pomdp))
+
+    def start_from(self, baselines: Baselines) -> None:
+        self.plan = blind_plan(self.pomdp, baselines.blind, self.belief)
+        self.informed = float((baselines.informed @ self.belief).max())
+        self.baselines = baselines
+        self.history: list[Progress] = [self.progress()]
+        self.watch(self.history[0])
 
     @property
     def upper(self) -> float:
@@ -153,17 +157,26 @@ class _Search:
             self.record()
         if self.closed:
             ending = "gap" if self.gap <= self.goal else "precision"
+        elif self.hurried and ending == "rounds":
+            ending = "time"
+        timed = self.hurried or ending in ("time", "interrupt")
         widths = [region.width for region in self.atlas.regions] if self.atlas else []
         points = len(self.upper_bound.q) if self.upper_bound else 0
         return Bounds(
-            self.plan, self.upper, self.baselines, self.history, ending, self.goal, widths, points
+            self.plan,
+            self.upper,
+            self.baselines,
+            self.history,
+            ending,
+            self.goal,
+            widths,
+            points,
+            timed,
         )
 
     def run(self, generator: np.random.Generator, rounds: float) -> Ending:
-        informed, settled = fast_informed(self.pomdp, self.baselines.qmdp, self.effort)
-        self.baselines = replace(self.baselines, informed=informed, settled=settled)
-        self.informed = float((informed @ self.belief).max())
-        self.history = [self.progress()]
+        for baselines in finish(self.pomdp, self.baselines, self.effort):
+            self.start_from(baselines)
         if self.closed or not rounds:
             return "rounds"
         atlas = self.atlas = find_regions(self.pomdp, self.belief, self.budget)
@@ -189,6 +202,7 @@ class _Search:
         """Backups stop early if memory is short, or to leave time for closing the loops."""
         reserve = 1.6 * self.closing_seconds
         if self.budget.seconds_left < reserve:
+            self.hurried = True
             self.lower_upper(upper, math.inf)
             return
         self.effort.budget = replace(self.budget, seconds=self.budget.seconds - reserve)
@@ -205,6 +219,7 @@ class _Search:
                     lower.back_up(index, beliefs, least_gain)
                 self.backups = lower.backups
                 self.offer(unrolled(lower))
+        self.hurried |= self.effort.budget.seconds_left < 0
         self.effort.budget, self.backups, began = self.budget, lower.backups, monotonic()
         self.offer(unrolled(lower))
         lower.prune()

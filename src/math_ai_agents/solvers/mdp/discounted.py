@@ -16,6 +16,7 @@ import numpy as np
 
 from math_ai_agents.models.arrays import Floats
 from math_ai_agents.models.mdp import MDP
+from math_ai_agents.solvers.budget import UNLIMITED, Budget
 from math_ai_agents.solvers.mdp.bellman import (
     Solution,
     backup,
@@ -38,7 +39,7 @@ LARGEST_VALUE = 1e290
 LOOKAHEAD_SWEEPS = 8
 
 
-def solve_discounted(mdp: MDP, tolerance: float = 1e-6) -> Solution:
+def solve_discounted(mdp: MDP, tolerance: float = 1e-6, budget: Budget = UNLIMITED) -> Solution:
     """Solve V(s) = max_a [R(s, a) + γ Σ_s' P(s' | s, a) V(s')] for 0 ≤ γ < 1.
 
     Every value is within `error_bound` of the optimum, rounding included. The solver stops when
@@ -48,6 +49,7 @@ def solve_discounted(mdp: MDP, tolerance: float = 1e-6) -> Solution:
 
     Raises:
         ValueError: If the discount or tolerance is out of range, or the values would overflow.
+        LimitReached: If the budget runs out.
     """
     if not 0 <= mdp.discount < 1:
         raise ValueError(f"The discount must be at least 0 and below 1, not {mdp.discount}.")
@@ -56,9 +58,9 @@ def solve_discounted(mdp: MDP, tolerance: float = 1e-6) -> Solution:
     scale = float(max(mdp.reward.max(initial=0), -mdp.reward.min(initial=0)))
     if not scale <= LARGEST_VALUE * (1 - mdp.discount):
         raise ValueError(f"A reward of size {scale} is too large to add up at this discount.")
-    solution = _solve(mdp, tolerance * min(scale, 1.0))
+    solution = _solve(mdp, tolerance * min(scale, 1.0), budget)
     while solution.error_bound > tolerance and np.isfinite(solution.error_bound):
-        before, refined = solution.error_bound, _refine(mdp, solution, tolerance)
+        before, refined = solution.error_bound, _refine(mdp, solution, tolerance, budget)
         if refined.error_bound < before:
             solution = refined
         if not refined.error_bound < before / 2:
@@ -66,7 +68,7 @@ def solve_discounted(mdp: MDP, tolerance: float = 1e-6) -> Solution:
     return replace(solution, converged=solution.error_bound <= tolerance)
 
 
-def _solve(mdp: MDP, tolerance: float) -> Solution:
+def _solve(mdp: MDP, tolerance: float, budget: Budget) -> Solution:
     """Run the method that suits the model, and prove a bound for its result."""
     # Half of the tolerance is for the residual and half for rounding.
     goal = max(tolerance * (1 - mdp.discount) / 2, sys.float_info.min)
@@ -74,9 +76,9 @@ def _solve(mdp: MDP, tolerance: float) -> Solution:
         values, q, rounds = _iterate_policies(mdp)
     else:
         try:
-            values, q, rounds = extrapolate(mdp, goal)
+            values, q, rounds = extrapolate(mdp, goal, budget)
         except SlowMixingError:
-            values, rounds = sweep_in_order(mdp, goal)
+            values, rounds = sweep_in_order(mdp, goal, budget)
             q = q_values(mdp, values)
     best = best_values(mdp, q)
     bound = error_bound(mdp, values, best)
@@ -101,7 +103,7 @@ def _iterate_policies(mdp: MDP) -> tuple[Floats, Floats, int]:
             return evaluated, q, len(seen)
 
 
-def _refine(mdp: MDP, rough: Solution, tolerance: float) -> Solution:
+def _refine(mdp: MDP, rough: Solution, tolerance: float, budget: Budget) -> Solution:
     """Solve for the error of `rough`, which is small and so suffers little from rounding.
 
     For any V, the MDP with rewards R + γPV − V has the optimal values V* − V (Ng, Harada and
@@ -113,7 +115,7 @@ def _refine(mdp: MDP, rough: Solution, tolerance: float) -> Solution:
     extended = float(np.finfo(np.longdouble).eps / np.finfo(float).eps)
     floor = 2 * extended * backup_rounding(mdp, size) / contraction_gap(mdp) + UNIT_ROUNDOFF * size
     aim = max(tolerance - floor, floor / 4) / 2
-    error = _solve(replace(mdp, reward=advantage.astype(float)), aim)
+    error = _solve(replace(mdp, reward=advantage.astype(float)), aim, budget)
     # The factor 2 covers the rounding of those rewards to ordinary precision.
     bound = floor + 2 * error.error_bound
     rounds = rough.iterations + error.iterations

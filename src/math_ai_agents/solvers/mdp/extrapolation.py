@@ -14,6 +14,7 @@ import numpy as np
 
 from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.models.mdp import MDP
+from math_ai_agents.solvers.budget import Budget
 from math_ai_agents.solvers.mdp.bellman import (
     backup,
     best_values,
@@ -38,7 +39,7 @@ class SlowMixingError(Exception):
     """The span shrinks too slowly for this method to be the right one."""
 
 
-def extrapolate(mdp: MDP, goal: float) -> tuple[Floats, Floats, int]:
+def extrapolate(mdp: MDP, goal: float, budget: Budget) -> tuple[Floats, Floats, int]:
     """Find V with ‖TV − V‖ ≤ `goal`. Return V, its Q-values and the number of rounds.
 
     Each round backs up every choice once and then sweeps only a shortlist. A choice that was
@@ -59,6 +60,7 @@ def extrapolate(mdp: MDP, goal: float) -> tuple[Floats, Floats, int]:
         sweep, complete = shortlist.renew(q, best, margin=span / 2)
         shallow = span / 5
         while True:
+            budget.check()
             for _ in range(SWEEPS_PER_CHECK):
                 previous, values = values, sweep(values)
             change, before = values - previous, span

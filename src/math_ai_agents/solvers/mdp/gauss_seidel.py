@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from math_ai_agents.models.arrays import Floats, Ints
+from math_ai_agents.solvers.budget import UNLIMITED, Budget
 from math_ai_agents.solvers.mdp.kernels import CsrArrays, Sparse, accumulate, per_entry
 
 MOST_RESTARTS = 10
@@ -47,7 +48,9 @@ def sweep(chain: CsrArrays, reward: Floats | float, values: Floats, times: int =
     return new
 
 
-def krylov(chain: CsrArrays, reward: Floats, values: Floats, reduction: float) -> Floats | None:
+def krylov(
+    chain: CsrArrays, reward: Floats, values: Floats, reduction: float, budget: Budget = UNLIMITED
+) -> Floats | None:
     """Shrink the residual of `values` by the factor `reduction`, or until only rounding is left.
 
     Sweeps leave behind a few errors that fade only as fast as the discount. BiCGSTAB (van der
@@ -66,7 +69,13 @@ def krylov(chain: CsrArrays, reward: Floats, values: Floats, reduction: float) -
             if size <= max(goal, 2 * rounding):
                 return values + residual
             rtol = max(max(goal, rounding) / size, 1e-10)
-            step, _ = bicgstab(system, residual / size, rtol=rtol, maxiter=STEPS_PER_RESTART)
+            step, _ = bicgstab(
+                system,
+                residual / size,
+                rtol=rtol,
+                maxiter=STEPS_PER_RESTART,
+                callback=lambda _: budget.check(),
+            )
             values = sweep(chain, reward, values + size * step)
             residual = sweep(chain, reward, values) - values
             before, size = size, np.abs(residual).max()

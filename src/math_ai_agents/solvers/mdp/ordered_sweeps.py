@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 
 from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.models.mdp import MDP
+from math_ai_agents.solvers.budget import UNLIMITED, Budget
 from math_ai_agents.solvers.mdp.bellman import best_values, greedy_policy, improve_policy, q_values
 from math_ai_agents.solvers.mdp.elimination import banded_values, narrow_positions
 from math_ai_agents.solvers.mdp.error_bounds import attainable
@@ -28,10 +29,10 @@ WIDEST_BAND = 8
 MOST_SETBACKS = 100
 
 
-def sweep_in_order(mdp: MDP, goal: float) -> tuple[Floats, int]:
+def sweep_in_order(mdp: MDP, goal: float, budget: Budget) -> tuple[Floats, int]:
     """Find V with ‖TV − V‖ ≤ `goal`, or as near as rounding allows. Return it and the rounds."""
     region = nearest_first(mdp, negligible=goal / 4)
-    inside, rounds = _iterate(region, goal * 3 / 4)
+    inside, rounds = _iterate(region, goal * 3 / 4, budget)
     values = np.full(mdp.n_states, region.baseline)
     values[region.states] += inside
     values[mdp.terminal] = 0
@@ -46,12 +47,14 @@ def sweep_outwards(mdp: MDP, distance: Floats) -> Floats:
     return values
 
 
-def _iterate(region: Region, goal: float) -> tuple[Floats, int]:
-    mdp, evaluate = region.mdp, _Evaluator(region)
+def _iterate(region: Region, goal: float, budget: Budget = UNLIMITED) -> tuple[Floats, int]:
+    budget.check()
+    mdp, evaluate = region.mdp, _Evaluator(region, budget)
     values = np.zeros(mdp.n_states)
     policy = greedy_policy(mdp, q_values(mdp, region.promise))
     rounds, setbacks, lowest = 0, 0, np.inf
     while setbacks < MOST_SETBACKS:
+        budget.check()
         rounds += 1
         previous = values
         evaluated = evaluate(policy, values, reduction=0.1 * 0.7**setbacks)
@@ -74,8 +77,8 @@ def _iterate(region: Region, goal: float) -> tuple[Floats, int]:
 class _Evaluator:
     """Evaluates one policy after another, each by the cheapest means that still makes progress."""
 
-    def __init__(self, region: Region) -> None:
-        self.mdp, self.band = region.mdp, _band(region)
+    def __init__(self, region: Region, budget: Budget) -> None:
+        self.mdp, self.band, self.budget = region.mdp, _band(region), budget
         self.rows = split(self.mdp.transition, self.mdp.state, self.mdp.n_states)
         self.sweeps_left = 80 + min(region.depth, 2 * math.sqrt(self.mdp.n_states))
         self.krylov_works = True
@@ -91,8 +94,10 @@ class _Evaluator:
         if self.sweeping:
             self.sweeps_left -= SWEEPS_PER_ROUND
             return sweep(chain, reward, values, SWEEPS_PER_ROUND)
-        if self.krylov_works and (closer := krylov(chain, reward, values, reduction)) is not None:
-            return closer
+        if self.krylov_works:
+            closer = krylov(chain, reward, values, reduction, self.budget)
+            if closer is not None:
+                return closer
         self.krylov_works = False
         return evaluate_policy(self.mdp, policy)
 
