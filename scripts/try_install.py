@@ -47,7 +47,7 @@ def try_install(options, folder):
         run(maa, "analyze", entry["method"], example, "--steps", "--figure", "figure.svg")
     run(maa, "skills", "install", "--dest", "skills")
     advice = run(maa, "course", "init", "demo", "--demo", status=2)
-    if "pip install" not in advice:
+    if "pip install" not in advice or source not in advice:
         sys.exit(f"A missing extra does not say how to install it:\n{advice}")
 
     run(pip, "install", f"math-ai-agents[grading] @ {source}", *pins)

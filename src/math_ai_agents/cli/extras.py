@@ -26,4 +26,8 @@ def _install_advice(extra: str) -> str:
         if "dir_info" in origin:
             editable = " -e" if origin["dir_info"].get("editable") else ""
             return f'Run: {pip}{editable} "{url2pathname(urlparse(origin["url"]).path)}[{extra}]"'
+        if "url" in origin:
+            vcs = f"{origin['vcs_info']['vcs']}+" if "vcs_info" in origin else ""
+            commit = f"@{origin['vcs_info']['commit_id']}" if vcs else ""
+            return f'Run: {pip} "math-ai-agents[{extra}] @ {vcs}{origin["url"]}{commit}"'
     return f'In the project\'s folder, run: {pip} ".[{extra}]"'

@@ -17,6 +17,7 @@ from scipy.sparse.csgraph import dijkstra
 from math_ai_agents.models.arrays import Floats, Ints, Matrix, dense
 from math_ai_agents.models.pomdp import POMDP
 from math_ai_agents.solvers.budget import Budget
+from math_ai_agents.solvers.mdp.reachability import for_csgraph
 from math_ai_agents.solvers.policies.belief_batches import stacked
 
 # A model this small is left whole, and so is one that falls into more regions than this.
@@ -166,7 +167,7 @@ def _rows(pomdp: POMDP, states: Ints) -> Ints:
 def _reachable(pomdp: POMDP, moves: csr_array, belief: Floats) -> Ints:
     rows, columns = moves.nonzero()
     graph = csr_array((np.ones(len(rows)), (rows % pomdp.n_states, columns)), (pomdp.n_states,) * 2)
-    distance = dijkstra(graph, indices=np.flatnonzero(belief), min_only=True)
+    distance = dijkstra(for_csgraph(graph), indices=np.flatnonzero(belief), min_only=True)
     return np.flatnonzero(np.isfinite(distance))
 
 
