@@ -73,3 +73,8 @@ def test_blank_observation_rows_cannot_stand_for_a_huge_table():
     model |= {"transition": [{"s0": {"s1": 1}}], "observation": [{}], "discount": 1}
     with pytest.raises(InputError, match="lacks 2999 rows for terminal states"):
         analyze(10, {"model": model})
+
+
+def test_a_grid_without_its_builtin_key_is_told_so():
+    with pytest.raises(InputError, match='"builtin": "grid"'):
+        analyze(5, {"model": {"rows": ["S.+"], "discount": 0.9}})

@@ -221,6 +221,17 @@ def test_files_as_notepad_and_powershell_save_them(tmp_path, encoding, mark):
     assert file.reward.tolist() == [[-1, -1], [-100, 10], [10, -100]]
 
 
+def test_a_minus_sign_pasted_from_a_paper():
+    file = parse_pomdp(TIGER.replace("-100", "\N{MINUS SIGN}100"))
+    assert file.reward.tolist() == [[-1, -1], [-100, 10], [10, -100]]
+
+
+@pytest.mark.parametrize("names", ["left,right", "left;right"])
+def test_names_joined_by_commas_are_not_one_name(names):
+    with pytest.raises(InputError, match="Separate names with spaces"):
+        parse_pomdp(f"discount: 0.9 values: reward states: {names} actions: 1 T: * identity")
+
+
 def test_other_encodings_matter_only_outside_comments(tmp_path):
     path = tmp_path / "tiger.pomdp"
     path.write_text("# Léon\n" + TIGER, encoding="latin-1")

@@ -225,7 +225,8 @@ def _items(kind: str, body: str, states: Items | None = None) -> Items:
             raise Mistake(f"the {kind} {quote(name)} is named twice", "Rename one.", name)
         if "\ufffd" in name:
             raise Mistake(f"the name {quote(name)} is not UTF-8", "Save the file as UTF-8.", name)
-        if name == "*" or name.endswith((",", ";")):
+        run_together = len(names) == 1 and ("," in name or ";" in name)
+        if name == "*" or name.endswith((",", ";")) or run_together:
             remedy = "Separate names with spaces only, and keep * for the wildcard."
             raise Mistake(f"{quote(name)} cannot be a name", remedy, name)
     return Items(kind, len(names), tuple(names))

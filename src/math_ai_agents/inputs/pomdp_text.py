@@ -110,7 +110,7 @@ def numbers(text: str) -> list[float]:
 
 def _number(word: str) -> float:
     try:
-        if "_" not in word and math.isfinite(value := float(word)):
+        if "_" not in word and math.isfinite(value := float(word.replace("\N{MINUS SIGN}", "-"))):
             return value
     except ValueError:
         pass

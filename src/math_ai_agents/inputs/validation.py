@@ -64,6 +64,10 @@ def _for_run_time(node: Any) -> Any:
         kept = {key: node[key] for key in ("description", *BOUNDS) if key in node}
         return {"type": node["_scalar"], **kept}
     kept = {key: _for_run_time(child) for key, child in node.items() if not key.startswith("_")}
+    if "_builtins" in node:  # to tell someone who left out "builtin" which one they mean
+        kept["else"]["_owners"] = {
+            key: name for name, record in node["_builtins"].items() for key in record["properties"]
+        }
     return kept | {"_described": node["properties"]} if "properties" in node else kept
 
 
@@ -80,6 +84,8 @@ def _word(error: "ValidationError") -> Iterator[tuple[Path, Fault]]:
     elif rule == "additionalProperties":
         for key in (key for key in value if key not in fields):
             remedy = suggest(key, list(fields))
+            if owner := schema.get("_owners", {}).get(key):
+                remedy = f'It is a field of a classic problem, such as "builtin": "{owner}".'
             absent = (f for f in fields if f not in value and remedy == suggest(f, [f]))
             fault = Fault(path_text((*path, str(key))), "is not a known field", remedy)
             yield (*path, next(absent, key)), fault
