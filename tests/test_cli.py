@@ -111,6 +111,14 @@ def test_standard_input_and_a_console_that_is_not_utf8():
     assert "déšť" in result.stdout.decode("cp1250")
 
 
+def test_an_ascii_console_gets_readable_arithmetic():
+    text = json.dumps(case(8) | {"states": ["晴", "rain"]}).encode()
+    command = ("-m", "math_ai_agents", "analyze", "8", "-", "--steps")
+    shown = in_new_process(*command, stdin=text, PYTHONIOENCODING="ascii").stdout.decode("ascii")
+    assert "0.5 * 10 + 0.5 * (-10) = 0" in shown
+    assert r"\u6674" in shown
+
+
 def test_a_cold_start_loads_nothing_heavy_and_leaves_jsonschema_whole():
     script = """
 import importlib.util, sys

@@ -1,5 +1,6 @@
 """The `maa` command. Results go to stdout and messages to stderr; exit 2 means bad input."""
 
+import codecs
 import io
 import json
 import os
@@ -14,11 +15,13 @@ from math_ai_agents.inputs.errors import Fault, InputError
 
 BAD_INPUT = 2
 MOST_FAULTS = 40
+_PLAIN_SIGNS = str.maketrans({"×": "*", "−": "-", "±": "+/-", "∞": "inf"})
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # for consoles that lack a letter
+        codecs.register_error("maa", _spell_out)
+        sys.stdout.reconfigure(errors="maa")
     parser = Command(prog="maa", description="Decisions under uncertainty, worked out.")
     parser.add_argument("--version", action="version", version=__version__)
     parser.set_defaults(run=lambda _: parser.print_help())
@@ -45,6 +48,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _spell_out(error: UnicodeError) -> tuple[bytes, int]:
+    """What a console lacks: a report's signs in ASCII, and any other letter as an escape."""
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].translate(_PLAIN_SIGNS)
+    return text.encode("ascii", "backslashreplace"), error.end
 
 
 def _refuse(error: InputError, *, as_json: bool) -> int:
