@@ -10,7 +10,7 @@ from math_ai_agents.core import InputError, Report, sweep
 from math_ai_agents.inputs.editing import parse_path
 from math_ai_agents.notebook.views import Markdown, Picture, figure, metric
 from math_ai_agents.plotting import figure_svg
-from math_ai_agents.report import panels
+from math_ai_agents.report import markdown, panels
 from math_ai_agents.report.outline import cell_text
 from math_ai_agents.report.report import to_json
 
@@ -55,7 +55,8 @@ def slider(
     control = ipywidgets.SelectionSlider(
         options=[(cell_text(value), stop) for stop, value in enumerate(stops)],
         value=first,
-        description=label or path,
+        description=markdown.escape(label or path),  # or MathJax would typeset a name
+        description_allow_html=True,
         style={"description_width": "initial"},
         layout={"width": "36em"},
     )
