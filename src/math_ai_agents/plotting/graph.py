@@ -74,8 +74,9 @@ def paint(panel: Panel, cell: Cell) -> None:
         cell.width + 1j * room,
     )
     shown = [(text, at, size) for text, at, size in zip(texts, places, sizes, strict=True) if at]
-    # One collection behind all the labels is far quicker than a box for each text.
-    backs = [_xy(at + _outline("box", 0.85 * size)) for _, at, size in shown]
+    # One collection behind all the labels is far quicker than a box for each text. The gap at the
+    # sides keeps an arrow's shaft from reading as a minus sign.
+    backs = [_xy(at + _outline("box", 0.85 * size + 0.035)) for _, at, size in shown]
     axes.add_collection(PolyCollection(backs, color="white", lw=0, zorder=2.2), autolim=False)
     for text, at, _ in shown:
         axes.text(at.real, at.imag, text, ha="center", va="center", size=8)

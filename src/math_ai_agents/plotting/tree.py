@@ -66,7 +66,7 @@ def _walk(node: dict[str, Any], depth: int = 0) -> Iterator[tuple[dict[str, Any]
 
 
 def _column_edges(root: dict[str, Any], width: float) -> list[float]:
-    """Where each depth's column starts. Columns share the width in proportion to their text."""
+    """Where each depth's column starts. If the texts do not all fit, the longest give way."""
     needs: dict[int, float] = defaultdict(float)
     for node, depth in _walk(root):
         needs[depth] = max(
@@ -76,5 +76,11 @@ def _column_edges(root: dict[str, Any], width: float) -> list[float]:
     last = 0.25 + 1.15 * text_width(
         node["value"] for node, _ in _walk(root) if not node["children"]
     )
-    stretch = (width - first - last) / (sum(needs.values()) or 1)
-    return list(accumulate([0, first, *(need * stretch for need in needs.values())]))
+    room, ordered = width - first - last, sorted(needs.values())
+    widest = max(
+        ((room - sum(ordered[:whole])) / (len(ordered) - whole) for whole in range(len(ordered))),
+        default=room,
+    )
+    shares = [min(need, widest) for need in needs.values()]
+    stretch = room / (sum(shares) or 1)
+    return list(accumulate([0, first, *(share * stretch for share in shares)]))

@@ -7,6 +7,7 @@ a `belief` to mark or None. Regions that share a label share a look.
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.patches import Patch
 
 from math_ai_agents.plotting.cell import COLOURS, HATCHES, INK, Cell, legend_height, wrap
@@ -27,7 +28,8 @@ def paint(panel: Panel, cell: Cell) -> None:
     handles: list[Artist] = []
     for n, label in enumerate(_kinds(panel)):
         outlines = [one["outline"] @ corners for one in panel["regions"] if one["label"] == label]
-        fill, ink, hatch = f"{COLOURS[n % 7]}40", COLOURS[n % 7], HATCHES[n % 7][:2]
+        ink, hatch = COLOURS[n % 7], HATCHES[n % 7][:2]
+        fill = to_hex(tuple(0.75 + 0.25 * np.array(to_rgb(ink))))  # in SVG, alpha hides a hatch
         axes.add_collection(PolyCollection(outlines, fc=fill, ec=ink, hatch=hatch, lw=0.6))
         handles.append(Patch(facecolor=fill, edgecolor=ink, hatch=hatch))
     axes.fill(*corners.T, fill=False, edgecolor=INK, linewidth=1)

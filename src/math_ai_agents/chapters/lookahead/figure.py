@@ -104,4 +104,5 @@ def _graph(problem: Problem, controller: Controller) -> Panel:
                 if each == target
             ]
             edges.append(panels.edge(node, target, ", ".join(seen) * (len(targets) > 1)))
-    return panels.graph(title, vertices, edges, {"start": "start", "box": "opening"})
+    key = {"oval": "only gathers information", "box": "acts"} if problem.listens else {}
+    return panels.graph(title, vertices, edges, {"start": "start"} | key)
