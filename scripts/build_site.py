@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 SECTIONS = {
     "Start": ["START-HERE", "README", "CHANGELOG"],
     "Notebooks": ["notebooks/*"],
-    "Solutions": ["solutions/*"],
+    "Solutions": ["solutions/ch*", "solutions/capstone"],
     "Manual": ["docs/*"],
     "Fields and metrics": ["docs/chapters/*"],
     "Benchmarks": ["docs/benchmarks/*"],
@@ -29,12 +29,24 @@ SETTINGS = {
     "extensions": ["myst_nb", "sphinx-mathjax-offline"],
     "html_theme": "furo",
     "html_show_copyright": False,
+    "html_static_path": ["_static"],
+    "html_css_files": ["wide.css"],
     "myst_enable_extensions": ["dollarmath"],
     "myst_heading_anchors": 4,
     "nb_execution_mode": "off",
     "nb_render_markdown_format": "myst",
     "suppress_warnings": ["toc.not_included", "misc.highlighting_failure"],
 }
+# The theme's column is too narrow for a line of 100 characters or a table of nine columns.
+STYLE = """
+@media (min-width: 67em) {
+  .content { width: 58em; min-width: 0; }
+  .main { min-width: 0; }
+  .sidebar-drawer { width: calc(50% - 32em); }
+}
+article p { max-width: 52em; }
+article table.docutils { font-size: 0.875em; }
+"""
 
 
 def index_page():
@@ -63,6 +75,8 @@ def build(out):
             else:
                 shutil.copyfile(ROOT / part, source / part)
         (source / "index.md").write_text(index_page(), encoding="utf-8")
+        (source / "_static").mkdir()
+        (source / "_static" / "wide.css").write_text(STYLE)
         (source / "conf.py").write_text(
             "\n".join(f"{key} = {value!r}" for key, value in SETTINGS.items())
         )
