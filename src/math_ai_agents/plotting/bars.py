@@ -43,7 +43,7 @@ def paint(panel: Panel, cell: Cell) -> None:
         ]
         axes.add_collection(PolyCollection(corners, **look))
         for value, x, y in zip(values, ends, tops, strict=True) if _writes_values(panel) else ():
-            texts.append(" " + ("-" if value is None else number(float(value), 3)))
+            texts.append("\N{NO-BREAK SPACE}" + ("-" if value is None else number(float(value), 3)))
             axes.text(max(x, 0), y + thickness / 2, texts[-1], va="center_baseline", size=8)
     everything = np.nan_to_num(floats(list(panel["series"].values())))
     low, high = min(everything.min(), 0), max(everything.max(), 0)

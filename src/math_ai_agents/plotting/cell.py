@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.transforms import ScaledTranslation
 
@@ -92,6 +93,12 @@ def fill_look(n: int) -> dict[str, Any]:
     """How the n-th kind of bar or band is filled."""
     n %= len(COLOURS)
     return {"facecolor": COLOURS[n], "hatch": HATCHES[n], "edgecolor": "white"}
+
+
+def tint(colour: str, strength: float) -> str:
+    """A colour mixed with white. In SVG, a translucent fill would hide its hatching."""
+    red, green, blue = (1 - strength * (1 - part) for part in to_rgb(colour))
+    return to_hex((red, green, blue))
 
 
 def name_rows(axes: Axes, rows: Iterable[float], names: Iterable[str]) -> None:

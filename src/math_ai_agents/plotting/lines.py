@@ -15,6 +15,7 @@ from math_ai_agents.plotting.cell import (
     Cell,
     floats,
     legend_height,
+    tint,
     wrap,
 )
 from math_ai_agents.report.panels import Panel
@@ -44,8 +45,8 @@ def paint(panel: Panel, cell: Cell) -> None:
     for label, start, end in panel["regions"]:
         n = kinds.index(label) % 7
         look = {
-            "facecolor": f"{COLOURS[n]}28",
-            "edgecolor": f"{COLOURS[n]}70",
+            "facecolor": tint(COLOURS[n], 0.16),
+            "edgecolor": tint(COLOURS[n], 0.5),
             "hatch": HATCHES[n][:2],
         }
         handles[label] = axes.axvspan(start, end, linewidth=0, zorder=0, **look)

@@ -7,10 +7,9 @@ a `belief` to mark or None. Regions that share a label share a look.
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import to_hex, to_rgb
 from matplotlib.patches import Patch
 
-from math_ai_agents.plotting.cell import COLOURS, HATCHES, INK, Cell, legend_height, wrap
+from math_ai_agents.plotting.cell import COLOURS, HATCHES, INK, Cell, legend_height, tint, wrap
 from math_ai_agents.report.panels import Panel
 
 _SIDE = 2.7
@@ -29,7 +28,7 @@ def paint(panel: Panel, cell: Cell) -> None:
     for n, label in enumerate(_kinds(panel)):
         outlines = [one["outline"] @ corners for one in panel["regions"] if one["label"] == label]
         ink, hatch = COLOURS[n % 7], HATCHES[n % 7][:2]
-        fill = to_hex(tuple(0.75 + 0.25 * np.array(to_rgb(ink))))  # in SVG, alpha hides a hatch
+        fill = tint(ink, 0.25)
         axes.add_collection(PolyCollection(outlines, fc=fill, ec=ink, hatch=hatch, lw=0.6))
         handles.append(Patch(facecolor=fill, edgecolor=ink, hatch=hatch))
     axes.fill(*corners.T, fill=False, edgecolor=INK, linewidth=1)
