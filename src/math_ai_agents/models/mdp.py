@@ -29,7 +29,7 @@ class MDP:
     reward: Floats
     discount: float
 
-    @property
+    @cached_property
     def n_states(self) -> int:
         return int(self.transition.shape[1])
 
@@ -46,6 +46,11 @@ class MDP:
     def active(self) -> Ints:
         """The states that are not terminal."""
         return np.flatnonzero(~self.terminal)
+
+    @cached_property
+    def active_starts(self) -> Ints:
+        """The first choice of each active state."""
+        return self.first_choice[self.active]
 
     @cached_property
     def choices_per_state(self) -> int | None:

@@ -50,7 +50,7 @@ def best_values(mdp: MDP, q: Floats) -> Floats:
     """The largest Q-value of each state; 0 for a terminal state."""
     width = mdp.choices_per_state
     if mdp.n_states < 400 or len(q) > 12 * mdp.n_states:
-        best = np.maximum.reduceat(q, mdp.first_choice[mdp.active])
+        best = np.maximum.reduceat(q, mdp.active_starts)
     elif width is not None and (width <= 4 or len(q) < 2_000_000):
         # NumPy is slow along many short rows, so take the maximum a column at a time.
         best = q[::width].copy()
