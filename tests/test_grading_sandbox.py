@@ -107,7 +107,8 @@ def test_the_environment_is_not_handed_on(runner):
 @needs_confinement
 def test_limits_hold_and_cannot_be_raised(runner):
     assert run(runner, "bytearray(8 * 2**30)") == "MemoryError"
-    assert run(runner, "from resource import *; setrlimit(RLIMIT_AS, (-1, -1))") == "ValueError"
+    unlimited = "from resource import *; setrlimit(RLIMIT_AS, (RLIM_INFINITY, RLIM_INFINITY))"
+    assert run(runner, unlimited) == "ValueError"
     assert run(runner, "open('big', 'wb').write(bytes(3 * 2**20))") == "OSError"
     threads = (
         "import threading, time; threading.stack_size(2**16)\n"

@@ -24,7 +24,7 @@ each_skill = pytest.mark.parametrize("skill", SKILLS, ids=lambda skill: skill.na
 
 def rounds_to(value, quoted):
     if isinstance(quoted, list):
-        return len(value) == len(quoted) and all(map(rounds_to, value, quoted))
+        return len(value) == len(quoted) and all(map(rounds_to, value, quoted, strict=True))
     if isinstance(quoted, Decimal):
         return round(Decimal(value), -quoted.as_tuple().exponent) == quoted
     return value == pytest.approx(quoted, abs=1e-9)

@@ -16,6 +16,8 @@ from math_ai_agents.inputs.schema import publish
 from math_ai_agents.report.policy_files import WRITERS
 from math_ai_agents.report.report import Report, to_json
 from math_ai_agents.report.text import report_text
+lazy from math_ai_agents.inputs.pomdp_file import read_pomdp
+lazy from math_ai_agents.inputs.pomdp_writer import model_text
 
 __all__ = [
     "InputError",
@@ -114,15 +116,11 @@ def load_model(path: str | Path, *, hidden: bool = True) -> dict[str, Any]:
 
     With `hidden=False` the observations are left out, which gives chapters 4 to 6 an MDP.
     """
-    from math_ai_agents.inputs.pomdp_file import read_pomdp
-
     return read_pomdp(path).model(hidden=hidden)
 
 
 def save_model(chapter: int | str, inputs: Mapping[str, Any], path: str | Path) -> None:
     """Write the `model` of these inputs as a .pomdp file, with any `belief` as its start."""
-    from math_ai_agents.inputs.pomdp_writer import model_text
-
     found, values = find_chapter(chapter), _as_object(inputs)
     if found.model_kind is None:
         raise InputError(Fault("chapter", f"{found.number} has no model", MODEL_CHAPTERS))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.fields import Fields
@@ -13,9 +13,6 @@ from math_ai_agents.inputs.schema import Schema, resolve
 from math_ai_agents.inputs.validation import Validator
 from math_ai_agents.report.panels import Panel
 from math_ai_agents.report.steps import Step
-
-Solved = TypeVar("Solved")
-Solved_contra = TypeVar("Solved_contra", contravariant=True)
 
 
 class Metric:
@@ -25,18 +22,18 @@ class Metric:
         self.description, self.axes = description, axes
 
 
-class Prose(Protocol[Solved_contra]):
+class Prose[Solved](Protocol):
     """What a chapter's `prose.py` provides."""
 
-    def interpretation(self, solved: Solved_contra, /) -> str: ...
+    def interpretation(self, solved: Solved, /) -> str: ...
 
-    def assumptions(self, solved: Solved_contra, /) -> Sequence[str]: ...
+    def assumptions(self, solved: Solved, /) -> Sequence[str]: ...
 
-    def limitations(self, solved: Solved_contra, /) -> Sequence[str]: ...
+    def limitations(self, solved: Solved, /) -> Sequence[str]: ...
 
 
 @dataclass(frozen=True)
-class Findings(Generic[Solved]):
+class Findings[Solved]:
     """A solved problem, and the functions that tell of it. A brief sweep calls only some of them.
 
     Metrics and panels may still hold NumPy values.

@@ -3,14 +3,14 @@
 import sys
 from collections.abc import Iterable, Iterator
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
+lazy from tqdm import tqdm
 
 _QUIET_SECONDS = 2.0
 
 
-def progress(iterates: Iterable[T], unit: str, total: int | None = None) -> Iterator[T]:
+def progress[T](iterates: Iterable[T], unit: str, total: int | None = None) -> Iterator[T]:
     """Pass on a solver's iterates. Short runs print nothing, and do not even import tqdm."""
     started, rest = monotonic(), iter(iterates)
     for done, iterate in enumerate(rest, 1):
@@ -41,8 +41,6 @@ class Status:
 
 
 def _bar(**settings: Any) -> Any:
-    from tqdm import tqdm
-
     # A log or an assistant gets a line now and then instead of an animation.
     interval = 0.2 if sys.stderr.isatty() or "ipykernel" in sys.modules else 10
     return tqdm(leave=False, mininterval=interval, **settings)

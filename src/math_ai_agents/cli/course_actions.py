@@ -23,6 +23,7 @@ from math_ai_agents.grading.roster import read_roster
 from math_ai_agents.grading.summary import printable, summary
 from math_ai_agents.inputs.errors import Fault, InputError, quote
 from math_ai_agents.report.wording import counted, listing
+lazy from math_ai_agents.grading.feedback import write_feedback  # its libraries are slow to import
 
 
 def run_init(arguments: Namespace) -> None:
@@ -109,8 +110,6 @@ def run_summary(arguments: Namespace) -> None:
 
 
 def run_feedback(arguments: Namespace) -> None:
-    from math_ai_agents.grading.feedback import write_feedback  # its libraries are slow to import
-
     name = arguments.assignment
     with _opened(arguments) as (course, book):
         pages = write_feedback(course, book, name)
@@ -160,6 +159,6 @@ def _time(text: str, option: str) -> datetime:
         else:
             moment = datetime.fromisoformat(text)
         return moment.astimezone(UTC).replace(tzinfo=None)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         remedy = 'Write it like "2027-03-01 23:59" or "2027-03-01 23:59+01:00".'
         raise InputError(Fault(option, f"found {quote(text)}", remedy)) from None

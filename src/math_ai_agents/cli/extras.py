@@ -1,6 +1,11 @@
 """Say how to install an optional part. The project is not on PyPI, so it is named by its path."""
 
+import json
+import sys
 from importlib.util import find_spec
+lazy from importlib.metadata import distributions
+lazy from urllib.parse import urlparse
+lazy from urllib.request import url2pathname
 
 from math_ai_agents.inputs.errors import Fault, InputError
 
@@ -14,12 +19,6 @@ def require_extra(extra: str, *modules: str) -> None:
 
 def _install_advice(extra: str) -> str:
     """pip records where it installed a project from, in direct_url.json."""
-    import json
-    import sys
-    from importlib.metadata import distributions
-    from urllib.parse import urlparse
-    from urllib.request import url2pathname
-
     pip = f'"{sys.executable}" -m pip install'
     for distribution in distributions(name="math-ai-agents"):
         origin = json.loads(distribution.read_text("direct_url.json") or "{}")

@@ -9,6 +9,7 @@ from math_ai_agents.chapters import MODEL_CHAPTERS
 from math_ai_agents.chapters.chapter import Chapter
 from math_ai_agents.inputs.errors import Fault, InputError
 from math_ai_agents.report.policy_files import WRITERS
+lazy from math_ai_agents.inputs.pomdp_file import read_pomdp
 
 # Fields that may stand beside a model and describe it, and so go when it is replaced.
 _LABELS = ("states", "actions", "observations", "units", "objective")
@@ -16,8 +17,6 @@ _LABELS = ("states", "actions", "observations", "units", "objective")
 
 def with_model_file(chapter: Chapter, inputs: Any, arguments: Namespace) -> Any:
     """The inputs with their model replaced by the one in the `--model` file."""
-    from math_ai_agents.inputs.pomdp_file import read_pomdp
-
     if chapter.model_kind is None:
         raise InputError(Fault("--model", f"does not fit chapter {chapter.number}", MODEL_CHAPTERS))
     hidden, file = chapter.model_kind == "POMDP", read_pomdp(arguments.model)

@@ -1,14 +1,11 @@
 """The parser that every subcommand uses."""
 
 from argparse import ArgumentParser, _SubParsersAction
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 from math_ai_agents.inputs.errors import Fault, InputError
 
-if TYPE_CHECKING:
-    Commands: TypeAlias = _SubParsersAction["Command"]
-else:
-    Commands = _SubParsersAction
+type Commands = _SubParsersAction[Command]
 
 
 class Command(ArgumentParser):

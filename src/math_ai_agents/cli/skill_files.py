@@ -98,7 +98,7 @@ def _receipt(folder: Path) -> dict[str, str]:
     """Empty if there is none that can be read. It speaks only for files inside the folder."""
     try:
         hashes = dict(json.loads((folder / RECEIPT).read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return {}
     inside = (file.relative_to(folder).as_posix() for file in folder.rglob("*"))
     return {path: hashes[path] for path in inside if path in hashes}

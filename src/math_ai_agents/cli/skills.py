@@ -8,6 +8,7 @@ from math_ai_agents.cli.material import material_folder
 from math_ai_agents.cli.parser import Commands
 from math_ai_agents.inputs.errors import Fault, InputError
 from math_ai_agents.report.wording import counted
+lazy from math_ai_agents.cli import skill_files
 
 ASSISTANTS = ("claude", "agents")  # each reads .NAME/skills
 
@@ -28,8 +29,6 @@ def add_commands(commands: Commands) -> None:
 
 
 def _skills(arguments: Namespace) -> None:
-    from math_ai_agents.cli import skill_files
-
     act = {
         "install": skill_files.install,
         "uninstall": skill_files.uninstall,

@@ -35,7 +35,7 @@ def decode(data: object) -> Any:
     """The value that `data` stands for. The keys of a dict come back as text."""
     try:
         return _decode(data, iter(range(MOST_ITEMS)), MOST_LEVELS)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return Unreadable.VALUE
 
 

@@ -4,13 +4,10 @@ import json
 from collections.abc import Sequence
 from itertools import cycle
 from random import Random
-from typing import TypeVar
 
 import numpy as np
 
 from math_ai_agents.models.arrays import Floats
-
-Item = TypeVar("Item")
 
 
 class Dice:
@@ -24,7 +21,7 @@ class Dice:
         """True and False by turns, where leaving both to chance could miss one."""
         return next(self._turns)
 
-    def pick(self, options: Sequence[Item]) -> Item:
+    def pick[Item](self, options: Sequence[Item]) -> Item:
         return options[int(self._random() * len(options))]
 
     def percent(self, low: int, high: int, step: int = 5) -> float:

@@ -178,7 +178,7 @@ def _look_up(metrics: Mapping[str, Any], metric: str) -> Any:
         raise InputError(Fault("metric", f"found {quote(metric)}", suggest(first, list(metrics))))
     try:
         return reduce(getitem, rest, metrics[str(first)])
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         remedy = f"{first} is {quote(metrics[str(first)])}."
         raise InputError(Fault("metric", f"{quote(metric)} is not there", remedy)) from None
 

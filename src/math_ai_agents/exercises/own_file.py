@@ -139,7 +139,7 @@ def _formula(text: str, names: Collection[str]) -> str:
     refusal = InputError(Fault("formula", f"found {quote(text)}", remedy))
     try:
         tree = ast.parse(text[1:].strip(), mode="eval")
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         raise refusal from None
     for node in ast.walk(tree):
         if not isinstance(node, _ARITHMETIC) or type(getattr(node, "value", 0)) not in (int, float):

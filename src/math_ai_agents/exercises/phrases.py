@@ -4,13 +4,13 @@ import tomllib
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from typing import Any, TypeAlias
+from typing import Any
 
 from math_ai_agents.exercises.keys.key import Verdict
 from math_ai_agents.inputs.errors import Fault, InputError, quote
 
 LANGUAGES = ("en", "cs")
-Text: TypeAlias = Mapping[str, str]
+type Text = Mapping[str, str]
 
 
 def check_language(language: str) -> str:

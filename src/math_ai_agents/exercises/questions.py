@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pprint import pformat
 from types import SimpleNamespace
-from typing import Any, TypeAlias
+from typing import Any
 
 from math_ai_agents.exercises.dice import Dice
 from math_ai_agents.exercises.keys.function import Task
 from math_ai_agents.exercises.keys.key import Key
 from math_ai_agents.exercises.phrases import Text, phrase
 
-Numbers: TypeAlias = SimpleNamespace
+Numbers = SimpleNamespace
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What an experiment returns, and how its settings are checked."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from math_ai_agents.inputs import schema
 from math_ai_agents.inputs.errors import InputError
@@ -14,7 +14,7 @@ from math_ai_agents.report.report import to_json
 from math_ai_agents.report.steps import Step, step, table
 from math_ai_agents.report.text import section_text
 
-Rows: TypeAlias = list[dict[str, Any]]
+type Rows = list[dict[str, Any]]
 
 
 class Experiment(dict[str, Any]):

@@ -9,7 +9,6 @@ from hashlib import sha256
 from importlib.resources import files
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from math_ai_agents import __version__
 from math_ai_agents.chapters.progress import progress
@@ -25,8 +24,6 @@ from math_ai_agents.grading.roster import Student
 from math_ai_agents.grading.sandbox.runner import Runner
 from math_ai_agents.grading.submission import TIMESTAMP, Submission, read_submission
 from math_ai_agents.inputs.errors import Fault, InputError, quote, suggest
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -157,7 +154,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _as_done(
+def _as_done[T](
     pool: ThreadPoolExecutor, work: Callable[[str], T], students: Iterable[str], most: int
 ) -> Iterator[T]:
     """Results as they come. Only `most` are in memory, and a slow one holds up no other."""

@@ -16,6 +16,8 @@ from nbgrader import api
 from nbgrader.dbutil import ALEMBIC_DIR
 from sqlalchemy import Row, bindparam, insert, select, update
 from sqlalchemy.schema import CreateIndex, Index
+lazy from alembic.script import ScriptDirectory
+lazy from nbgrader.preprocessors import AssignLatePenalties  # slow: nbconvert
 
 from math_ai_agents.grading.course import Course
 from math_ai_agents.grading.roster import Student
@@ -160,8 +162,6 @@ class Gradebook:
 
     @cached_property
     def _late_plugin(self) -> Any:
-        from nbgrader.preprocessors import AssignLatePenalties  # slow: nbconvert
-
         step = AssignLatePenalties(config=self._course.config)
         step.init_plugin()
         return step.plugin_inst
@@ -208,8 +208,6 @@ def open_gradebook(course: Course) -> Iterator[Gradebook]:
 
 def _schema_version() -> str | None:
     """nbgrader would run `alembic`, which takes seconds and is found only in an active venv."""
-    from alembic.script import ScriptDirectory
-
     return ScriptDirectory(ALEMBIC_DIR).get_current_head()
 
 

@@ -48,7 +48,7 @@ def hand_ins(source: Path) -> Iterator[list[HandIn]]:
     elif source.suffix.lower() == ".zip":
         try:
             archive = zipfile.ZipFile(source)
-        except (zipfile.BadZipFile, UnicodeDecodeError):
+        except zipfile.BadZipFile, UnicodeDecodeError:
             fault = Fault(str(source), "is cut short, or is not a zip", "Download it again.")
             raise InputError(fault) from None
         with archive:

@@ -9,6 +9,7 @@ from typing import Any
 
 from nbgrader.plugins import CsvExportPlugin
 from traitlets.config import Config
+lazy from nbgrader.converters import NbGraderException
 
 from math_ai_agents.grading.course import SETTINGS, Course
 from math_ai_agents.grading.export import export, save_csv
@@ -31,8 +32,6 @@ def install(config: Config) -> None:
 
 def _start(self: Any) -> None:
     """Autograde our assignments with our runner and marker, and any other as nbgrader does."""
-    from nbgrader.converters import NbGraderException
-
     wanted, root = self.coursedir, Path(self.coursedir.root)
     if not (root / SETTINGS).exists():
         return self.stock_start()  # type: ignore[no-any-return]

@@ -5,14 +5,14 @@ check cell. Left to itself nbgrader gives a test cell full marks unless it fails
 skipped, but never scores a task. So without our marker these notebooks earn nothing.
 """
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from math_ai_agents.exercises import Assignment, Question
 from math_ai_agents.exercises.phrases import number_in
 from math_ai_agents.grading.words import say
 
-Cell: TypeAlias = dict[str, Any]
-Role: TypeAlias = Literal["title", "student", "setup", "prompt", "answer", "check"]
+type Cell = dict[str, Any]
+type Role = Literal["title", "student", "setup", "prompt", "answer", "check"]
 
 ID_VARIABLE = "STUDENT_ID"
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from nbgrader.api import MissingEntry
 from nbgrader.coursedir import CourseDirectory
+lazy from nbgrader.converters import GenerateAssignment, NbGraderException  # slow: nbconvert
 
 from math_ai_agents.exercises import Assignment
 from math_ai_agents.grading.course import Course, save
@@ -90,8 +91,6 @@ def _refuse_new_questions(book: Gradebook, name: str, cells: list[Cell]) -> None
 
 
 def _generate(course: Course, name: str) -> None:
-    from nbgrader.converters import GenerateAssignment, NbGraderException  # slow: nbconvert
-
     config = deepcopy(course.config)
     config.ClearSolutions.code_stub = {"python": ""}  # the starter stands above the solution
     config.ClearSolutions.text_stub = ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from math_ai_agents.grading.course import Course
 from math_ai_agents.grading.gradebook import Entry, Gradebook
@@ -10,9 +10,7 @@ from math_ai_agents.grading.result import Result
 from math_ai_agents.grading.roster import Student
 from math_ai_agents.grading.submission import read_submission
 
-Status: TypeAlias = Literal[
-    "final", "to mark", "held", "not graded", "not submitted", "no file matched"
-]
+type Status = Literal["final", "to mark", "held", "not graded", "not submitted", "no file matched"]
 
 
 @dataclass(frozen=True)

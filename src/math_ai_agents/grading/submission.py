@@ -97,7 +97,7 @@ def parse_timestamp(content: bytes, place: str) -> datetime | None:
     text = content.decode(errors="replace").strip()
     try:
         return parse_utc(text) if text else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         remedy = "Write it like 2027-03-01 18:00:00 UTC."
         raise InputError(Fault(place, f"found {quote(text)}", remedy)) from None
 
@@ -110,7 +110,7 @@ def read_cells(content: bytes) -> list[Cell]:
         raise Held("empty")
     try:
         notebook = json.loads(content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise Held("unreadable") from None
     match notebook:
         case {"cells": list(cells)} if len(cells) <= _MOST_CELLS:

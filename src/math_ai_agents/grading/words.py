@@ -3,9 +3,9 @@
 import tomllib
 from functools import cache
 from importlib.resources import files
-from typing import Any, TypeAlias
+from typing import Any
 
-Note: TypeAlias = dict[str, Any]
+type Note = dict[str, Any]
 """A phrase's `code` and the details that fill it in, to be worded later in either language."""
 
 

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import TypeAlias
+lazy from difflib import get_close_matches
 
 import numpy as np
 
-Path: TypeAlias = tuple[str | int, ...]
+type Path = tuple[str | int, ...]
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,6 @@ def quote(value: object, depth: int = 2) -> str:
 
 def suggest(word: object, known: Sequence[str]) -> str:
     """The remedy for a name that is not known: the nearest one, or else the choice."""
-    from difflib import get_close_matches
-
     by_spelling = {name.casefold(): name for name in islice(known, 2000)}
     if close := get_close_matches(str(word).strip().casefold()[:100], by_spelling, n=1):
         return f"Did you mean {quote(by_spelling[close[0]])}?"

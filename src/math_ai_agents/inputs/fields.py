@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import sha256
 from math import prod
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -18,8 +18,6 @@ from math_ai_agents.inputs.schema import Schema, match_option, resolve
 from math_ai_agents.inputs.tables import Table, flatten
 from math_ai_agents.inputs.validation import is_list
 from math_ai_agents.models.arrays import Floats, Matrix, dense
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class Fields:
         values: dict[str, Any],
         schema: Schema,
         schema_faults: dict[Path, Fault],
-        parent: "Fields | None" = None,
+        parent: Fields | None = None,
         path: Path = (),
     ) -> None:
         self.values, self.path = values, path
@@ -75,7 +73,7 @@ class Fields:
         if self.faults:
             raise InputError(*self.faults)
 
-    def read(self, key: str, reader: Callable[[Any, Path], T], stand_in: T, *axes: Axis) -> T:
+    def read[T](self, key: str, reader: Callable[[Any, Path], T], stand_in: T, *axes: Axis) -> T:
         """Apply `reader(value, path)` to a field, or to its default; it may raise InputError.
 
         Gives `stand_in` if the field is absent, is at fault, or rests on axes that are.
@@ -93,7 +91,7 @@ class Fields:
             self.faults.extend(error.faults)
             return stand_in
 
-    def section(self, key: str) -> "Fields":
+    def section(self, key: str) -> Fields:
         """The fields of a nested object. Its faults and notes join ours."""
         values = self.values[key] if isinstance(self.values.get(key), dict) else {}
         inner = Fields(values, self._properties[key], self._schema_faults, self, (*self.path, key))
@@ -151,7 +149,7 @@ class Fields:
 
         return self.read(key, find_all, [], axis) if axis.size else []
 
-    def table(
+    def table[T](
         self, key: str, axes: tuple[Axis, ...], finish: Callable[[Table], T], stand_in: T
     ) -> T:
         """Flatten a table and hand it, with its faults so far, to `finish`."""

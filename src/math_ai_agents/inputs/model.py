@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,19 +12,17 @@ from math_ai_agents.inputs.errors import InputError, quote
 from math_ai_agents.inputs.fields import Fields, Scale
 from math_ai_agents.inputs.limits import MAX_DENSE_CELLS
 from math_ai_agents.inputs.model_rewards import expected_rewards
-from math_ai_agents.inputs.named import Builtin, Model, Named
+from math_ai_agents.inputs.named import Builtin, Named
 from math_ai_agents.inputs.probabilities import Rows, read_rows, require_rows
 from math_ai_agents.inputs.tables import Table
 from math_ai_agents.models.arrays import Bools, Floats, Matrix
 from math_ai_agents.models.pomdp import POMDP
-
-if TYPE_CHECKING:
-    from math_ai_agents.models.mdp import MDP
+lazy from math_ai_agents.models.mdp import MDP
 
 _AXES = ("states", "actions", "observations")
 
 
-def read_mdp(fields: Fields) -> "Named[MDP]":
+def read_mdp(fields: Fields) -> Named[MDP]:
     """Read `model` and `belief`, and raise all faults so far. Read independent fields first."""
     return _read(fields, builtins.MDPS, _written_mdp)
 
@@ -44,7 +42,7 @@ def start_belief(named: Named[Any], fields: Fields) -> Floats:
     return np.asarray(live / live.sum())
 
 
-def _read(
+def _read[Model](
     fields: Fields,
     classics: Sequence[Builtin[Model]],
     written: Callable[[Fields, Fields, Scale], Named[Model]],
@@ -133,9 +131,7 @@ def _live_rows(
     return rows.only(~terminal[state])
 
 
-def _written_mdp(fields: Fields, model: Fields, scale: Scale) -> "Named[MDP]":
-    from math_ai_agents.models.mdp import MDP
-
+def _written_mdp(fields: Fields, model: Fields, scale: Scale) -> Named[MDP]:
     states, actions = (_holder(fields, model, key).axis(key) for key in _AXES[:2])
     dynamics = _dynamics(model, states, actions, all_offered=False)
     discount, start = model.number("discount"), model.state_or_belief("start", states)
@@ -152,11 +148,11 @@ def _written_mdp(fields: Fields, model: Fields, scale: Scale) -> "Named[MDP]":
     return Named(mdp, states, actions, start=start, scale=scale)
 
 
-def _not_offered(mdp: "MDP", states: Axis, actions: Axis) -> str:
+def _not_offered(mdp: MDP, states: Axis, actions: Axis) -> str:
     offers = np.diff(mdp.first_choice)
     limited = np.flatnonzero((offers > 0) & (offers < actions.size))
     parts = []
-    for state in limited[:10]:
+    for state in limited[:10].tolist():
         offered = mdp.action[mdp.choices(state)]
         absent = np.setdiff1d(np.arange(actions.size), offered)
         more = f" and {len(absent) - 6} more" if len(absent) > 6 else ""

@@ -2,18 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.fields import Fields, Scale
 from math_ai_agents.inputs.schema import Schema
 from math_ai_agents.models.arrays import Floats
 
-Model = TypeVar("Model")
-
 
 @dataclass(frozen=True, eq=False)
-class Named(Generic[Model]):
+class Named[Model]:
     """`model` always holds rewards to maximise; `scale.sign` turns its values into the user's."""
 
     model: Model
@@ -26,7 +23,7 @@ class Named(Generic[Model]):
 
 
 @dataclass(frozen=True)
-class Builtin(Generic[Model]):
+class Builtin[Model]:
     """A classic problem that `{"builtin": name, ...}` stands for.
 
     `build` reads the parameters, calls `check()` and returns the model.

@@ -42,7 +42,7 @@ def read_policy(value: Any, path: Path, named: Named[MDP]) -> Ints:
         () if faults else np.flatnonzero((policy < 0) & ~mdp.terminal)[:MAX_FAULTS_OF_A_KIND]
     ):
         action = "no action" if wanted[state] < 0 else quote(named.actions.item(wanted[state]))
-        offered = mdp.action[mdp.choices(state)][:7]
+        offered = mdp.action[mdp.choices(int(state))][:7]
         remedy = f"That state offers {quote([named.actions.item(a) for a in offered])}."
         found = f"gives {action} for the state {quote(states.item(state))}"
         faults.append(Fault(path_text(path), found, remedy))

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from itertools import islice, starmap
 from math import prod
 from operator import itemgetter
-from typing import TypeVar
 
 import numpy as np
 
@@ -35,8 +34,6 @@ _STARTS = ("start", "start include", "start exclude")
 _PREAMBLE = (*_REQUIRED, "observations", *_STARTS)
 _TABLE_HEADS = tuple(letter + gap for letter in "TOR" for gap in (":", " :"))
 _BATCH = 4096  # statements read in one go
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,7 +156,7 @@ def _keyword(statement: str) -> str:
 def _preamble(source: Source, declarations: dict[str, int]) -> Preamble:
     faults = []
 
-    def read(keyword: str, reader: Callable[[str], Value]) -> Value | None:
+    def read[Value](keyword: str, reader: Callable[[str], Value]) -> Value | None:
         if (number := declarations.get(keyword)) is None:
             if example := _REQUIRED.get(keyword):
                 remedy = f"Add a line such as `{keyword}: {example}`."

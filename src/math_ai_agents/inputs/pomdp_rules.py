@@ -8,16 +8,13 @@ from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.sparse import csr_array
 
 from math_ai_agents.inputs.pomdp_text import EVERY, Mistake
 from math_ai_agents.models.arrays import Floats, Ints
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 MAX_ROWS = 2_000_000  # actions times states
 MAX_ENTRIES = 5_000_000  # nonzero, in T or in O
@@ -25,7 +22,7 @@ MAX_OUTCOMES = 100_000_000
 _BATCH = 250_000
 
 # One row for each axis and one column for each address; EVERY is a wildcard.
-Addresses: TypeAlias = NDArray[np.int32]
+type Addresses = NDArray[np.int32]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +51,8 @@ class Entries:
         """The values, with each row summing to 1."""
         return self.values / self.sums[self.row]
 
-    def sparse(self) -> "csr_array":
+    def sparse(self) -> csr_array:
         """The rescaled rows of all the actions, one below another."""
-        from scipy.sparse import csr_array
-
         shape = len(self.starts) - 1, self.shape[2]
         return csr_array((self.rescaled, self.columns, self.starts), shape)
 
@@ -97,7 +92,8 @@ class Rules:
 
     @cached_property
     def addresses(self) -> Addresses:
-        return np.asarray(self._addresses).reshape(-1, len(self.shape))[self._file_order].T
+        rules: Addresses = np.asarray(self._addresses).reshape(-1, len(self.shape))
+        return rules[self._file_order].T
 
     @cached_property
     def values(self) -> Floats:
@@ -184,7 +180,9 @@ def expected_rewards(reward: Rules, transition: Entries, observation: Entries | 
 
     def look_up(rows: Ints, *further: NDArray[np.int32]) -> Floats:
         addresses = np.full((len(reward.shape), len(rows)), EVERY, dtype=np.int32)
-        addresses[: 2 + len(further)] = (*np.divmod(rows, n_states), *further)
+        addresses[:2] = np.divmod(rows, n_states)
+        for place, index in enumerate(further, 2):
+            addresses[place] = index
         return reward.values[reward.latest(addresses)]
 
     if not named[2:].any():
@@ -221,7 +219,7 @@ def expected_rewards(reward: Rules, transition: Entries, observation: Entries | 
 def _batches(lengths: Ints) -> Iterator[slice]:
     """Runs of consecutive items whose lengths add up to about one batch."""
     cuts = np.flatnonzero(np.diff(np.cumsum(lengths) // _BATCH)) + 1
-    return map(slice, [0, *cuts], [*cuts, len(lengths)])
+    return map(slice, [0, *cuts], [*cuts, len(lengths)], strict=True)
 
 
 def _means(values: Floats, chances: Floats, firsts: Ints) -> Floats:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from scipy.sparse import csr_array, eye_array, vstack
 
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.errors import Fault, InputError
@@ -16,9 +17,7 @@ from math_ai_agents.inputs.pomdp_notes import note
 from math_ai_agents.inputs.pomdp_rules import MAX_ROWS
 from math_ai_agents.models.arrays import Floats, Matrix, dense
 from math_ai_agents.models.pomdp import POMDP
-
-if TYPE_CHECKING:
-    from math_ai_agents.models.mdp import MDP
+lazy from math_ai_agents.models.mdp import MDP
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _RESERVED = re.compile(
@@ -95,14 +94,12 @@ def _number(value: float) -> str:
 def _start(belief: Floats, states: Sequence[str], *, hidden: bool) -> str:
     (possible,) = belief.nonzero()
     if len(possible) == 1:
-        return f"start{' include' if hidden else ''}: {states[possible[0]]}"
+        return f"start{' include' if hidden else ''}: {states[int(possible[0])]}"
     return f"start: {' '.join(map(_number, belief.tolist()))}"
 
 
 def _table(head: str, matrix: Matrix, rows: Sequence[str], columns: Sequence[str]) -> Iterator[str]:
     """A narrow or nearly full matrix in full, and any other by its nonzero entries."""
-    from scipy.sparse import csr_array
-
     sparse = csr_array(matrix)
     yield ""
     if len(columns) <= _WIDEST_MATRIX or 4 * sparse.nnz > len(rows) * len(columns):
@@ -116,14 +113,12 @@ def _table(head: str, matrix: Matrix, rows: Sequence[str], columns: Sequence[str
 
 
 def _every_action_everywhere(
-    mdp: "MDP", n_actions: int
+    mdp: MDP, n_actions: int
 ) -> tuple[list[Matrix], Floats, list[list[int]]]:
     """The grammar's form of an MDP, in which every value is unchanged, and what was not offered.
 
     A terminal state stays put for nothing. An action that is not on offer repeats one that is.
     """
-    from scipy.sparse import csr_array, eye_array, vstack
-
     if n_actions * mdp.n_states > MAX_ROWS:
         found = f"has {n_actions:,} actions in {mdp.n_states:,} states"
         remedy = f"A .pomdp file has a row for every pair, and may hold {MAX_ROWS:,}."

@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass, replace
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.sparse import csr_array
 
 from math_ai_agents.inputs.errors import path_text
 from math_ai_agents.inputs.limits import MAX_FAULTS_OF_A_KIND, ROW_TOLERANCE
 from math_ai_agents.inputs.tables import Table
 from math_ai_agents.models.arrays import Bools, Floats, Ints, Matrix
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _ROUNDING = 1e-12  # a sum this near to 1 is floating-point noise, not the user's rounding
 _ALWAYS_DENSE = 40_000  # cells
@@ -34,7 +32,7 @@ class Rows:
     width: int
 
     @staticmethod
-    def gather(positions: Ints, values: Floats, width: int) -> "Rows":
+    def gather(positions: Ints, values: Floats, width: int) -> Rows:
         """Sort entries, given by their flat positions in the whole table, into rows."""
         if not values.all():
             positions, values = positions[values != 0], values[values != 0]
@@ -57,13 +55,13 @@ class Rows:
     def sums(self, per_entry: Floats) -> Floats:
         return np.add.reduceat(per_entry, self.starts[:-1])
 
-    def only(self, kept_rows: Bools) -> "Rows":
+    def only(self, kept_rows: Bools) -> Rows:
         if kept_rows.all():
             return self
         kept = self.per_entry(kept_rows)
         return Rows.gather(self.positions[kept], self.values[kept], self.width)
 
-    def adding(self, positions: Ints, value: float) -> "Rows":
+    def adding(self, positions: Ints, value: float) -> Rows:
         values = np.append(self.values, np.full(len(positions), value))
         return Rows.gather(np.append(self.positions, positions), values, self.width)
 
@@ -76,9 +74,7 @@ class Rows:
         full[self.per_entry(np.arange(height)), self.columns] = self.values
         return full
 
-    def sparse(self) -> "csr_array":
-        from scipy.sparse import csr_array
-
+    def sparse(self) -> csr_array:
         index = np.int32 if len(self.values) < 2**31 else np.int64
         parts = (self.values, self.columns.astype(index), self.starts.astype(index))
         return csr_array(parts, shape=(len(self.ids), self.width))

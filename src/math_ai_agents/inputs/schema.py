@@ -7,12 +7,12 @@ is checked by the code that reads it. The published schema describes it in full.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from math_ai_agents.inputs.limits import MAX_ITEMS, MAX_MAGNITUDE, MAX_SECONDS, ROW_TOLERANCE
 from math_ai_agents.inputs.numbers import NUMBER_PATTERN
 
-Schema: TypeAlias = dict[str, Any]
+type Schema = dict[str, Any]
 
 BOUNDS = {
     "minimum": "at least",

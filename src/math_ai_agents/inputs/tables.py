@@ -218,7 +218,7 @@ def _to_floats(
             floats = np.fromiter(map(to_number, values), float, len(values))
         if np.abs(floats).max(initial=0) <= MAX_MAGNITUDE:
             return positions, floats
-    except (NotANumberError, OverflowError):
+    except NotANumberError, OverflowError:
         pass
     remedies = [_remedy(table, value) for value in values]
     wrong = [n for n, remedy in enumerate(remedies) if remedy]

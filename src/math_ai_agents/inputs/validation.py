@@ -6,16 +6,14 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from jsonschema import ValidationError
 
 from math_ai_agents.inputs.errors import Fault, Path, path_text, suggest, value_fault
 from math_ai_agents.inputs.numbers import NotANumberError, to_number
 from math_ai_agents.inputs.schema import BOUNDS, Schema, match_option
-
-if TYPE_CHECKING:
-    from jsonschema import ValidationError
 
 _SIZES = {
     "minItems": "at least {} entries",
@@ -71,7 +69,7 @@ def _for_run_time(node: Any) -> Any:
     return kept | {"_described": node["properties"]} if "properties" in node else kept
 
 
-def _word(error: "ValidationError") -> Iterator[tuple[Path, Fault]]:
+def _word(error: ValidationError) -> Iterator[tuple[Path, Fault]]:
     path: Path = tuple(error.absolute_path)
     value: Any = error.instance
     schema: Any = error.schema
@@ -129,7 +127,7 @@ def _validator_class() -> Any:
     jsonschema = import_jsonschema()
     standard = jsonschema.Draft202012Validator
 
-    def bound(rule: str) -> Callable[..., Iterator["ValidationError"]]:
+    def bound(rule: str) -> Callable[..., Iterator[ValidationError]]:
         def check(validator: object, limit: float, value: object, schema: Schema) -> Iterator[Any]:
             yield from standard.VALIDATORS[rule](validator, limit, _number_or_none(value), schema)
 

@@ -1,19 +1,15 @@
 """The array types that models and solvers share."""
 
-from typing import TYPE_CHECKING, TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.sparse import csr_array
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.intp]
-Bools: TypeAlias = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.intp]
+type Bools = NDArray[np.bool_]
 
 # Small or full tables are NumPy arrays, so that hand-sized problems never import SciPy.
-Matrix: TypeAlias = "Floats | csr_array"
+type Matrix = Floats | csr_array
 
 
 def dense(matrix: Matrix) -> Floats:

@@ -5,6 +5,7 @@ leaves the walker in place. The walker sees only whether it is in the goal, wher
 """
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from math_ai_agents.models.arrays import Matrix
 from math_ai_agents.models.pomdp import POMDP
@@ -29,8 +30,6 @@ def _walk(cells: int, eastward: float, westward: float) -> Matrix:
     there = (here + np.tile([1, -1], cells)).clip(0, cells - 1)
     chances = np.tile(np.array([eastward, westward], dtype=float), cells)
     if cells > _MOST_DENSE:
-        from scipy.sparse import csr_array
-
         return csr_array((chances, (here, there)), shape=(cells, cells))
     moves = np.zeros((cells, cells))
     moves[here, there] = chances

@@ -65,7 +65,7 @@ def grid_world(
     state, action = (np.ascontiguousarray(index) for index in np.nonzero(offered))
 
     # Give every choice three outcomes, then merge those that land on the same square.
-    landing = np.full((n_squares, len(ACTIONS), 3), n_squares, dtype=np.int32)
+    landing: NDArray[np.int32] = np.full((n_squares, len(ACTIONS), 3), n_squares, dtype=np.int32)
     landing[:, :EXIT] = _neighbours(is_open)[:, OUTCOMES]
     landing = landing.reshape(-1, 3).compress(offered.ravel(), axis=0)
     chance = np.tile([1.0 - slip, slip / 2, slip / 2], (len(state), 1))

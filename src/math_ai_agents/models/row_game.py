@@ -14,9 +14,9 @@ def row_game(squares: int = 4, slip: float = 0.0, first: int = MAXIMIZER) -> Gam
     and never off the board. With probability `slip` the piece stays put and the turn is lost.
     A position is (A's square, B's square), and pays +1 if A has won and −1 if B has.
     """
-    b, a = np.mgrid[squares:0:-1, 1 : squares + 1]
-    possible = (a != b) & ~((a == squares) & (b == 1))
-    a, b = a[possible], b[possible]
+    every_b, every_a = np.mgrid[squares:0:-1, 1 : squares + 1]
+    possible = (every_a != every_b) & ~((every_a == squares) & (every_b == 1))
+    a, b = every_a[possible], every_b[possible]
     n_positions = len(a)
     position_of = np.zeros((squares + 1, squares + 1), dtype=np.intp)
     position_of[a, b] = np.arange(n_positions)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from math_ai_agents.inputs.errors import Fault, InputError
+lazy from math_ai_agents.plotting.page import draw
 
 FORMATS = ("svg", "png", "pdf")
 
@@ -18,8 +19,6 @@ def figure_svg(report: Mapping[str, Any]) -> str:
 
 def figure_bytes(report: Mapping[str, Any], file_format: str, dpi: int = 150) -> bytes:
     """The figure in one of `FORMATS`. Only the report's `figure`, a list of panels, is read."""
-    from math_ai_agents.plotting.page import draw
-
     buffer = BytesIO()
     draw(report["figure"], buffer, file_format, dpi)
     return buffer.getvalue()

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import ceil, sqrt
-from typing import TypeAlias
 
 import networkx as nx
 import numpy as np
@@ -12,8 +11,8 @@ from scipy.optimize import linear_sum_assignment
 
 from math_ai_agents.models.arrays import Floats
 
-Points: TypeAlias = NDArray[np.complex128]
-Links: TypeAlias = tuple[tuple[int, int], ...]
+type Points = NDArray[np.complex128]
+type Links = tuple[tuple[int, int], ...]
 
 _ALONG = np.linspace(0, 1, 41)
 _BENDS = (0, 0.14, -0.14, 0.28, -0.28, 0.45, -0.45, 0.65)
@@ -60,7 +59,7 @@ def centred(points: Points, slot: complex, width: float) -> tuple[Points, float]
     return points - corner + margin, float(np.ptp(points.imag) + slot.imag)
 
 
-def _from_an_end(graph: "nx.Graph[int]") -> list[int]:
+def _from_an_end(graph: nx.Graph[int]) -> list[int]:
     """The vertices in depth-first order, starting where there are fewest neighbours."""
     order: dict[int, None] = {}
     for start in sorted(graph, key=lambda vertex: (len(graph[vertex]), vertex)):
@@ -69,7 +68,7 @@ def _from_an_end(graph: "nx.Graph[int]") -> list[int]:
     return list(order)
 
 
-def _springs(graph: "nx.Graph[int]") -> Points:
+def _springs(graph: nx.Graph[int]) -> Points:
     """Positions with links about 1 long, lying along the page, and the first vertex to the left."""
     count = len(graph)
     if count < 3:

@@ -1,14 +1,14 @@
 """What a figure shows, as plain data. `plotting/KIND.py` draws the panels of each kind."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from math_ai_agents.inputs.axis import Axis
 
-Panel: TypeAlias = dict[str, Any]
+type Panel = dict[str, Any]
 
 MOST_BARS = 30
 MOST_VERTICES = 30

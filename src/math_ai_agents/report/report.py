@@ -6,6 +6,9 @@ from typing import Any
 
 import numpy as np
 
+lazy from math_ai_agents.report.markdown import report_markdown
+lazy from math_ai_agents.report.text import report_text
+
 _SAFE = {str, int, bool, type(None)}
 
 
@@ -13,13 +16,9 @@ class Report(dict[str, Any]):
     """A dict of plain JSON values, which Jupyter shows as tables and typeset mathematics."""
 
     def _repr_markdown_(self) -> str:
-        from math_ai_agents.report.markdown import report_markdown
-
         return report_markdown(self)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        from math_ai_agents.report.text import report_text
-
         printer.text(report_text(self))
 
 

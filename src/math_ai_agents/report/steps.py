@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any
 
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.models.arrays import Floats, Matrix, dense
 from math_ai_agents.report.wording import counted, number
 
-Block: TypeAlias = dict[str, Any]
-Step: TypeAlias = dict[str, Any]
+type Block = dict[str, Any]
+type Step = dict[str, Any]
 
 MOST_ROWS = 12
 MOST_COLUMNS = 8

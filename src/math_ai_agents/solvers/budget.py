@@ -4,9 +4,9 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal
 
-Stop: TypeAlias = Literal["time", "memory", "interrupt", "precision"]
+type Stop = Literal["time", "memory", "interrupt", "precision"]
 
 # Work proceeds in blocks of about this many numbers, which stay in the processor's cache.
 BLOCK = 200_000

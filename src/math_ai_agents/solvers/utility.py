@@ -30,7 +30,7 @@ class Linear:
         return reward
 
     def certainty_equivalent(self, belief: Floats, rewards: Floats) -> Floats:
-        return rewards @ belief
+        return np.asarray(rewards @ belief)
 
     def log_gain(self, better: Floats, worse: Floats) -> Floats:
         return np.log(better - worse)

@@ -54,7 +54,7 @@ class Problem:
     actions: Axis
     signals: Axis
     belief: Floats
-    transition: "Matrix | None"
+    transition: Matrix | None
     observation: Matrix
     observed: int | None
     rewards: Floats

@@ -4,7 +4,7 @@ import math
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,9 +18,7 @@ from math_ai_agents.solvers.policies.controllers import follow_beliefs
 from math_ai_agents.solvers.policies.exact_play import endless_play
 from math_ai_agents.solvers.policies.play import Play
 from math_ai_agents.solvers.policies.play_chain import play_chain
-
-if TYPE_CHECKING:
-    from math_ai_agents.solvers.anytime.search import Bounds, Progress
+lazy from math_ai_agents.solvers.anytime.search import Bounds, Progress, solve_anytime
 
 # QMDP's own policy is evaluated if the model has no more states, and it meets no more beliefs.
 _FEW_STATES, _FEW_BELIEFS = 100, 100
@@ -70,7 +68,7 @@ class Solved:
     """`bounds` holds rewards to maximise. Everything else here has the user's sign."""
 
     problem: Problem
-    bounds: "Bounds"
+    bounds: Bounds
 
     @property
     def sign(self) -> float:
@@ -96,7 +94,7 @@ class Solved:
 
     def by_action(self, vectors: Floats) -> Floats:
         """A baseline's value for each action at the start."""
-        return self.sign * (vectors @ self.problem.belief)
+        return np.asarray(self.sign * (vectors @ self.problem.belief))
 
     def baseline(self, vectors: Floats) -> float:
         return self.sign * float((vectors @ self.problem.belief).max())
@@ -131,7 +129,7 @@ class Solved:
     def history(self) -> list[dict[str, Any]]:
         return [self._row(progress) for progress in self.bounds.history]
 
-    def _row(self, progress: "Progress") -> dict[str, Any]:
+    def _row(self, progress: Progress) -> dict[str, Any]:
         lower, upper = sorted((self.sign * progress.lower, self.sign * progress.upper))
         return {
             "round": progress.round,
@@ -148,9 +146,7 @@ class Solved:
 
 
 def solve(problem: Problem) -> Solved:
-    from math_ai_agents.solvers.anytime.search import solve_anytime
-
-    def watch(progress: "Progress") -> None:
+    def watch(progress: Progress) -> None:
         low, high = sorted(problem.named.scale.sign * x for x in (progress.lower, progress.upper))
         status.text = (
             f"Round {progress.round}: the optimum is from {low:.6g} to {high:.6g}. "

@@ -63,7 +63,7 @@ def _futures(problem: Problem, horizon: int, budget: Budget) -> list[ValueFuncti
         while horizon > 1 and len(futures) < horizon:
             futures.append(next(planned))
             budget.check_memory(stored := stored + 2 * futures[-1].vectors.size)
-    except (LimitReached, MemoryError):
+    except LimitReached, MemoryError:
         pass
     return futures or [one_step(problem.pomdp)]
 

@@ -52,7 +52,7 @@ def _graph(solved: Solved) -> Panel | None:
         for state, label in enumerate(classes.label.tolist())
     ]
     edges = [
-        panels.edge(source, target, number(transition[source, target], 3))
+        panels.edge(int(source), int(target), number(transition[source, target], 3))
         for source, target in np.argwhere(transition)
     ]
     return panels.graph("The chain, with the chance of each step", vertices, edges, key)

@@ -84,7 +84,7 @@ def _rhythm(solved: Solved) -> str:
     if not len(periodic):
         return ""
     return (
-        f"The class of {class_names(solved, periodic[0])} has period "
+        f"The class of {class_names(solved, int(periodic[0]))} has period "
         f"{solved.chain.classes.period[periodic[0]]}, so the distribution can go round for ever "
         "without settling: those shares are averages over time."
     )

@@ -83,7 +83,7 @@ def policy_lists(named: Named[MDP], best: Bools) -> list[list[Any]]:
     mdp, actions = named.model, named.actions
     items = np.array(actions.names or range(actions.size), dtype=object)[mdp.action[best]].tolist()
     ends = np.cumsum(np.bincount(mdp.state[best], minlength=mdp.n_states)).tolist()
-    return list(map(items.__getitem__, map(slice, [0, *ends], ends)))
+    return list(map(items.__getitem__, map(slice, [0, *ends], ends, strict=False)))
 
 
 def usual_tolerance(mdp: MDP, optimum: Optimum | None = None) -> float:

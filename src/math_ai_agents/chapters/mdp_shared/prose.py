@@ -27,7 +27,7 @@ def place(named: Named[MDP], state: int) -> str:
 def places(named: Named[MDP], marks: Bools) -> str:
     states = np.flatnonzero(marks)
     if len(states) == 1:
-        return place(named, states[0])
+        return place(named, int(states[0]))
     text = marked(named.states, marks, "and")
     return f"states {text}" if named.states.label(states[0]).isdecimal() else text
 

@@ -57,7 +57,7 @@ class Choice(Key):
     mistakes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     close_call: bool = False
 
-    def expecting(self, value: Sequence[str]) -> "Choice":
+    def expecting(self, value: Sequence[str]) -> Choice:
         return replace(self, expected=value, mistakes={})
 
     def compare(self, answer: Any) -> Verdict:
@@ -88,7 +88,7 @@ class Policy(Key):
     close_call: bool = False
     known_length: bool = True
 
-    def expecting(self, value: Sequence[Sequence[str]]) -> "Policy":
+    def expecting(self, value: Sequence[Sequence[str]]) -> Policy:
         return replace(self, expected=value, mistakes={})
 
     def compare(self, answer: Any) -> Verdict:
@@ -126,7 +126,7 @@ class Selection(Key):
     mistakes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     close_call: bool = False
 
-    def expecting(self, value: Sequence[str]) -> "Selection":
+    def expecting(self, value: Sequence[str]) -> Selection:
         return replace(self, expected=value, mistakes={})
 
     def compare(self, answer: Any) -> Verdict:

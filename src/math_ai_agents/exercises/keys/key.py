@@ -34,7 +34,7 @@ class Verdict:
     details: Mapping[str, object] = field(default_factory=dict)
     other_mistakes: Sequence[str] = ()
 
-    def of_form(self) -> "Verdict":
+    def of_form(self) -> Verdict:
         """What may be said before the work is handed in."""
         if self.code in FORM_FAULTS or self.code == "blank":
             return Verdict(self.code, details=self.details)
@@ -57,7 +57,7 @@ class Key(ABC):
         """Judge a decoded answer of any shape, without looking for the mistake behind it."""
 
     @abstractmethod
-    def expecting(self, value: Any) -> "Key":
+    def expecting(self, value: Any) -> Key:
         """The key that would hold if `value` were the right answer."""
 
     def judge(self, answer: Any) -> Verdict:

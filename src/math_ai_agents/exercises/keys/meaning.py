@@ -79,7 +79,7 @@ def pomdp_meaning(model: Mapping[str, Any]) -> Meaning:
     reached = transition[:, live].any(axis=1) & live
     observation = np.array([dense(matrix) for matrix in pomdp.observation]) * reached[..., None]
     used = observation.any(axis=(0, 1))
-    start = live / max(live.sum(), 1) if named.start is None else named.start
+    start = live / max(int(live.sum()), 1) if named.start is None else named.start
     kept = {
         axis: np.array(names[axis])[mask].tolist()
         for axis, mask in [(STATES, live), (SIGNALS, used)]

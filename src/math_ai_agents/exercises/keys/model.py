@@ -36,7 +36,7 @@ class Model(Key):
     names: Mapping[str, Options]
     mistakes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
-    def expecting(self, value: Mapping[str, Any]) -> "Model":
+    def expecting(self, value: Mapping[str, Any]) -> Model:
         return Model(value, self.read, self.names)
 
     def compare(self, answer: Any) -> Verdict:

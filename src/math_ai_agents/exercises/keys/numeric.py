@@ -35,7 +35,7 @@ class Number(Key):
     carried: Sequence[float] = ()
     probability: bool = False
 
-    def expecting(self, value: float) -> "Number":
+    def expecting(self, value: float) -> Number:
         shifted = [each - self.expected + value for each in self.carried]
         return replace(self, expected=value, mistakes={}, carried=shifted)
 
@@ -102,11 +102,11 @@ class Vector(Key):
     carried: Sequence[Sequence[float]] = ()
     probability: bool = False
 
-    def expecting(self, value: Sequence[Any]) -> "Vector":
+    def expecting(self, value: Sequence[Any]) -> Vector:
         return replace(self, expected=value, mistakes={}, carried=())
 
     @cached_property
-    def entries(self) -> list["Number | Vector"]:
+    def entries(self) -> list[Number | Vector]:
         return [
             Vector(entry, slack=self.slack, exact=self.exact)
             if isinstance(entry, list)

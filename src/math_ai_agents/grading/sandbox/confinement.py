@@ -8,6 +8,7 @@ import sysconfig
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+lazy import resource
 
 import math_ai_agents
 from math_ai_agents.grading.sandbox import landlock, seccomp
@@ -62,8 +63,6 @@ def thread_allowance(limits: Limits) -> int:
 
 
 def limit_resources(limits: Limits) -> None:
-    import resource
-
     loaded = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     for kind, most in (
         (resource.RLIMIT_AS, loaded + limits.memory_megabytes * MEGABYTE),
@@ -80,8 +79,6 @@ def end_with_parent() -> None:
 
 def confine(readable: Iterable[Path], scratch: Path, threads: int) -> None:
     """After this the process can compute, read `readable` and write in `scratch`; no more."""
-    import resource
-
     if os.getuid() == 0:
         # The limit on threads spares a process whose real user is root. The effective user stays,
         # since Python may be installed in root's home. Where the system has no such user, root is
@@ -97,8 +94,6 @@ def confine(readable: Iterable[Path], scratch: Path, threads: int) -> None:
 
 
 def _lower(kind: int, most: int) -> None:
-    import resource
-
     hard = resource.getrlimit(kind)[1]
     most = most if hard == resource.RLIM_INFINITY else min(most, hard)
     resource.setrlimit(kind, (most, most))

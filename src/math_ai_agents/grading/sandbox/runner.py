@@ -176,7 +176,7 @@ class Runner:
                 message = json.dumps([scratch, libraries]).encode()
                 socket.send_fds(self._control, [message], [their_input, their_output])
                 child = int(self._control.recv(64))
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise InputError(_NO_SHELL) from None
         finally:
             os.close(their_input)
@@ -200,7 +200,7 @@ class Runner:
 
     def _start(
         self, settings: dict[str, Any], pipes: int, **options: Any
-    ) -> "subprocess.Popen[bytes]":
+    ) -> subprocess.Popen[bytes]:
         program = [sys.executable, "-P", "-m", f"{__package__}.worker"]
         kept = {name: os.environ[name] for name in _PASSED_ON.split() if name in os.environ}
         return subprocess.Popen(

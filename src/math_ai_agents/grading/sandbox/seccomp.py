@@ -7,6 +7,8 @@ shared memory, and changes to a file's mode, owner or times, which Landlock does
 import ctypes
 import errno
 import os
+lazy import fcntl
+lazy import termios
 
 _ALLOWED = """
     read readv pread64 write writev pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2
@@ -40,9 +42,6 @@ def library() -> ctypes.CDLL:
 
 
 def restrict() -> None:
-    import fcntl
-    import termios
-
     seccomp = library()
     seccomp.seccomp_init.restype = ctypes.c_void_p
     rules = ctypes.c_void_p(seccomp.seccomp_init(_FAIL_WITH | errno.EPERM))

@@ -1,6 +1,6 @@
 """The parameters of the built-in grid world."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,14 +12,11 @@ from math_ai_agents.inputs.limits import MAX_FAULTS_OF_A_KIND, MAX_ITEMS
 from math_ai_agents.inputs.named import Builtin, Named
 from math_ai_agents.inputs.numbers import NotANumberError, to_number
 from math_ai_agents.inputs.validation import is_list
+lazy from math_ai_agents.models import grid
+lazy from math_ai_agents.models.mdp import MDP
 
-if TYPE_CHECKING:
-    from math_ai_agents.models.mdp import MDP
 
-
-def _build(fields: Fields) -> "Named[MDP]":
-    from math_ai_agents.models import grid
-
+def _build(fields: Fields) -> Named[MDP]:
     numbers = {key: fields.number(key) for key in ("step_reward", "slip", "discount")}
     none: dict[str, float] = {}
     exits, squares = (fields.read(key, _read_symbols, none) for key in ("exits", "squares"))

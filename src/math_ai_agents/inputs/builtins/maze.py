@@ -8,14 +8,13 @@ from math_ai_agents.inputs.builtins.grid import GRID, check_map, read_map
 from math_ai_agents.inputs.fields import Fields
 from math_ai_agents.inputs.named import Builtin, Named
 from math_ai_agents.models.pomdp import POMDP
+lazy from math_ai_agents.models import grid, maze
 
 _ROWS = (".....", ".#.#.", "-#+#-")
 _MOST_SQUARES = 100_000
 
 
 def _build(fields: Fields) -> Named[POMDP]:
-    from math_ai_agents.models import grid, maze
-
     numbers = {key: fields.number(key) for key in ("step_reward", "slip", "discount")}
     accuracy, rows = fields.number("accuracy"), fields.read("rows", read_map, list(_ROWS))
     rows = [row.replace("s", "S").replace("−", "-") for row in rows]

@@ -5,13 +5,12 @@ from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.fields import Fields
 from math_ai_agents.inputs.named import Builtin, Named
 from math_ai_agents.models.pomdp import POMDP
+lazy from math_ai_agents.models.rock_sample import MOVES, OBSERVATIONS, rock_sample, rock_squares
 
 _MOST_STATES = 250_000
 
 
 def _build(fields: Fields) -> Named[POMDP]:
-    from math_ai_agents.models.rock_sample import MOVES, OBSERVATIONS, rock_sample, rock_squares
-
     size, rocks = fields.integer("size"), fields.integer("rocks")
     half_distance, discount = fields.number("half_distance"), fields.number("discount")
     if 0 < size * size < rocks:

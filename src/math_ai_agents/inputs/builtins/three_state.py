@@ -1,19 +1,14 @@
 """The parameters of the built-in three-state problem."""
 
-from typing import TYPE_CHECKING
-
 from math_ai_agents.inputs import schema
 from math_ai_agents.inputs.axis import Axis
 from math_ai_agents.inputs.fields import Fields
 from math_ai_agents.inputs.named import Builtin, Named
+lazy from math_ai_agents.models.mdp import MDP
+lazy from math_ai_agents.models.three_state import three_state
 
-if TYPE_CHECKING:
-    from math_ai_agents.models.mdp import MDP
 
-
-def _build(fields: Fields) -> "Named[MDP]":
-    from math_ai_agents.models.three_state import three_state
-
+def _build(fields: Fields) -> Named[MDP]:
     rewards = fields.number("reward_1"), fields.number("reward_2")
     swap, leave, discount = map(fields.number, ("swap", "leave", "discount"))
     fields.check()

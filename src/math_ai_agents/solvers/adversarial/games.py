@@ -78,7 +78,7 @@ def solve_game(game: Game) -> GameSolution:
     """Solve by retrograde analysis or, if there are chance moves, by strategy iteration."""
     if game.has_chance:
         strategy, lower, upper = _solve_with_chance(game)
-        values, error_bound = lower.values, np.abs(upper.values - lower.values).max()
+        values, error_bound = lower.values, float(np.abs(upper.values - lower.values).max())
         error_bound += lower.error
         to_beat = best_values(game.moves, lower.gain - lower.margin)[game.moves.state]
         best_moves = lower.gain + lower.margin >= to_beat

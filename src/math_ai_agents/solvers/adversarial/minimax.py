@@ -23,13 +23,13 @@ class Node:
     kind: Literal["choice", "chance", "finished", "repeated", "cut"]
     turn: int
     value: float | None
-    children: tuple[tuple[float, "Node"], ...] = ()
+    children: tuple[tuple[float, Node], ...] = ()
 
     @property
     def height(self) -> int:
         return max((1 + child.height for _, child in self.children), default=0)
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator[Node]:
         yield self
         for _, child in self.children:
             yield from child.walk()

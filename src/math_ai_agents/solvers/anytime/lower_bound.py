@@ -77,7 +77,7 @@ class LowerBound:
         """Keep the plans that are best at the witness of one that was recently of use."""
         for index, witnesses in enumerate(self.witnesses):
             idle = self.idle[index]
-            recent = np.flatnonzero(idle <= max(1, idle.min()))
+            recent = np.flatnonzero(idle <= max(1, int(idle.min())))
             recent = recent[np.argsort(idle[recent], kind="stable")]
             kept, firsts = np.unique(self.best(index, witnesses[recent])[0], return_index=True)
             self.vectors[index] = self.vectors[index][kept]
@@ -142,6 +142,6 @@ def reached(successors: Ints, roots: Ints | list[int]) -> Ints:
 
 def among(successors: Ints, kept: Ints) -> Ints:
     """The successors of these nodes, numbered by their places in `kept`."""
-    places = np.full(len(successors) + 1, NO_PLAN)
+    places: Ints = np.full(len(successors) + 1, NO_PLAN)
     places[kept] = np.arange(len(kept))
     return places[successors[kept]]

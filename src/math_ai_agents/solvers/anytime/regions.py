@@ -147,7 +147,7 @@ def find_regions(pomdp: POMDP, belief: Floats, budget: Budget) -> Atlas:
         found = [whole], targets.reshape(1, pomdp.n_actions, -1)
     supports, targets = found
     widths = np.array([len(states) for states in supports])
-    budget.check(3 * widths[targets[targets >= 0]].sum())
+    budget.check(3 * int(widths[targets[targets >= 0]].sum()))
     regions = []
     leads: Any
     for states, leads in zip(supports, targets, strict=True):

@@ -6,7 +6,6 @@ Shimony, 2007).
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -25,7 +24,7 @@ _MOST_BELIEF_NUMBERS = 10_000_000
 _BATCH = 40
 
 # For each region that has some, beliefs that were met after about as many steps.
-Layer: TypeAlias = list[tuple[int, Floats]]
+type Layer = list[tuple[int, Floats]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from time import monotonic
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from math_ai_agents.solvers.anytime.sampling import Sampler, in_order
 from math_ai_agents.solvers.anytime.upper_bound import UpperBound
 from math_ai_agents.solvers.budget import Budget, LimitReached, Stop
 
-Ending: TypeAlias = Stop | Literal["gap", "rounds"]
+type Ending = Stop | Literal["gap", "rounds"]
 
 USUAL_GAP = 1e-3  # of the value
 # Each round has this many times the agents of the last.

@@ -15,7 +15,6 @@ poor.
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -28,7 +27,6 @@ from math_ai_agents.solvers.anytime.regions import Atlas, labels
 
 # The beliefs that are sure of one state are all made points, if they are no more than this.
 MOST_CORNERS, WIDEST_WITH_CORNERS = 2000, 300
-Numbers = TypeVar("Numbers", Floats, Ints)
 # No more points are added once they and their mixtures hold this many numbers.
 _MOST_NUMBERS = 30_000_000
 # The most numbers in the beliefs that follow the points of one step.
@@ -150,7 +148,7 @@ class UpperBound:
         """How often each choice is made. Actions that are nearly the best get a share."""
         q = (self.fixed + self.mixtures @ self.q.max(axis=1)).reshape(self.q.shape)
         behind = (q.max(axis=1, keepdims=True) - q) / (_NEARLY * gap)
-        shares = np.maximum(1 - behind, 0) ** 2
+        shares: Floats = np.maximum(1 - behind, 0) ** 2
         shares /= shares.sum(axis=1, keepdims=True)
         made = np.flatnonzero(shares)
         arrivals, owners = self.mixtures[made].T, made // self.n_actions
@@ -286,7 +284,7 @@ def _largest(scores: Floats, count: int) -> Ints:
     return np.sort(positive[np.argpartition(-scores[positive], count)[:count]])
 
 
-def _padded(numbers: Numbers, size: int) -> Numbers:
+def _padded[Numbers: (Floats, Ints)](numbers: Numbers, size: int) -> Numbers:
     return np.concatenate((numbers, np.zeros(size - len(numbers), numbers.dtype)))
 
 

@@ -102,7 +102,7 @@ def action_values(pomdp: POMDP, future: ValueFunction, beliefs: Floats) -> Float
 
     Q(b, a) = b·r_a + γ Σ_o max over plans k of Σ_s' P(s', o | b, a) α_k(s')
     """
-    values = beliefs @ pomdp.reward.T
+    values: Floats = beliefs @ pomdp.reward.T
     for action, transition in enumerate(pomdp.transition):
         joint = (beliefs @ transition)[..., None, :] * dense(pomdp.observation[action]).T
         values[..., action] += pomdp.discount * future.value(joint).sum(axis=-1)

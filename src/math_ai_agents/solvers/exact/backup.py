@@ -155,7 +155,7 @@ class Backup:
             successors = bends.searchsorted(updated[..., 1] / updated[..., 0])
         actions, observations = np.arange(n_actions)[:, None, None], np.arange(n_observations)
         futures = projections[actions, observations, :, successors].sum(axis=2)
-        return list(map(_Plans, self.reward[:, None] + futures, successors))
+        return list(map(_Plans, self.reward[:, None] + futures, successors, strict=True))
 
     def _branch(
         self,

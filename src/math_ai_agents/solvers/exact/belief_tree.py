@@ -22,7 +22,7 @@ def search_tree(
 ) -> Floats:
     """Q(b, a), belief by action, for `depth` steps followed by the plans of `leaves`."""
     budget = budget or Budget()
-    values = beliefs @ pomdp.reward.T
+    values: Floats = beliefs @ pomdp.reward.T
     width = pomdp.n_observations * (pomdp.n_states + len(leaves))
     for block in blocks(len(beliefs), width):
         budget.check(4 * depth * width)

@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+lazy from scipy.spatial import HalfspaceIntersection, QhullError
 
 from math_ai_agents.models.arrays import Bools, Floats, Ints
 from math_ai_agents.solvers.budget import Budget, blocks
@@ -147,9 +148,6 @@ def envelope_vertices(vectors: Floats) -> Floats:
     n = vectors.shape[1]
     if len(vectors) == 1:
         return np.eye(n)
-    # SciPy's geometry is slow to import, and two-state problems never need it.
-    from scipy.spatial import HalfspaceIntersection, QhullError
-
     # A point is a belief, less its last probability, and a height. A row (a, c): a·point + c ≤ 0.
     faces, inside = _box(n)
     vectors = vectors - vectors.max(axis=0)

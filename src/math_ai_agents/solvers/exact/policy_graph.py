@@ -8,6 +8,7 @@ the equation of a Markov chain on pairs of node and state (Hansen, 1998).
 """
 
 import numpy as np
+lazy from scipy.sparse.linalg import LinearOperator, gmres
 
 from math_ai_agents.models.arrays import Floats, Ints, dense
 from math_ai_agents.models.pomdp import POMDP
@@ -50,7 +51,6 @@ def evaluate_graph(
         # A second pass takes out the rounding that large values spread to small ones.
         values += np.linalg.solve(matrix, reward.ravel() - matrix @ values)
     else:
-        from scipy.sparse.linalg import LinearOperator, gmres
 
         def left_side(values: Floats) -> Floats:
             budget.check(60 * reward.size)

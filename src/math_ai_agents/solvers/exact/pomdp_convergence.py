@@ -28,6 +28,7 @@ from math_ai_agents.solvers.exact.alpha_vectors import (
 from math_ai_agents.solvers.exact.backup import Backup
 from math_ai_agents.solvers.exact.policy_graph import evaluate_graph
 from math_ai_agents.solvers.exact.pruning import largest_gain, nearest, prune, value_scale
+lazy from math_ai_agents.solvers.exact.total_reward_pomdp import TotalReward
 
 # Unless told otherwise, aim for an error of this share of the values' size. Once a graph has many
 # plans the optimum seldom has a last one, and every further digit multiplies them.
@@ -45,9 +46,6 @@ class GraphIteration:
         self.live = self.backup.live
         self.total = None
         if pomdp.discount == 1:
-            # This brings in SciPy, which small discounted problems do without.
-            from math_ai_agents.solvers.exact.total_reward_pomdp import TotalReward
-
             self.total = TotalReward(pomdp, budget)
 
     def __iter__(self) -> Iterator[ValueFunction]:

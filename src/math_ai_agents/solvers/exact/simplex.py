@@ -112,4 +112,4 @@ class GainProgrammes:
         mixture = np.einsum("pr,prc->pc", weights, self.columns[basis])
         total = mixture[:, -1:]
         gains = (self.candidates[which] - mixture[:, :-1] / np.maximum(total, 0.5)).max(axis=1)
-        return np.where(total[:, 0] > 0.5, gains, np.inf)
+        return np.asarray(np.where(total[:, 0] > 0.5, gains, np.inf))

@@ -51,7 +51,7 @@ class Move:
 
     matrix: Matrix
 
-    def reversed(self) -> "Move":
+    def reversed(self) -> Move:
         """The same arrows, pointing the other way."""
         matrix = self.matrix
         return Move(matrix.T if isinstance(matrix, np.ndarray) else matrix.T.tocsr())

@@ -38,7 +38,7 @@ class SolvedVisits:
     transposed: bool = False
 
     @classmethod
-    def among(cls, moves: csr_array, leaving: Floats) -> "SolvedVisits | None":
+    def among(cls, moves: csr_array, leaving: Floats) -> SolvedVisits | None:
         """None if the set takes so long to leave that rounding alone would break the accuracy."""
         jump = csr_array(diags_array(1 / leaving) @ moves)
         jumps, residual = _solve(jump, np.ones(len(leaving)))
@@ -47,7 +47,7 @@ class SolvedVisits:
         return cls(jump, leaving, jumps / (1 - residual.max()))
 
     @property
-    def T(self) -> "SolvedVisits":
+    def T(self) -> SolvedVisits:
         return replace(self, transposed=not self.transposed)
 
     def __matmul__(self, weights: Floats) -> Floats:

@@ -69,7 +69,7 @@ class Chain:
         """
         return self.class_probabilities(belief)[self.classes.label] * self.stationary
 
-    def stopped_at(self, targets: Bools) -> "Chain":
+    def stopped_at(self, targets: Bools) -> Chain:
         """The same chain, but staying for good at the first target that it meets."""
         if self.classes.absorbing[targets].all():
             return self

@@ -14,7 +14,6 @@ distributions for Markov chains", 1985).
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -37,7 +36,7 @@ DENSE_BLOCK = 256
 CHEAP_FILL = 5e5
 MOST_FILL = 2e7
 
-Visits: TypeAlias = "Matrix | SolvedVisits"
+type Visits = Matrix | SolvedVisits
 
 
 @dataclass(frozen=True, eq=False)

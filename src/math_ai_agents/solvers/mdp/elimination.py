@@ -7,6 +7,8 @@ cannot leak into states that never reach it.
 import numpy as np
 from scipy.linalg import lapack, solve_banded
 from scipy.sparse import csr_array, eye_array
+lazy from scipy.sparse.csgraph import reverse_cuthill_mckee
+lazy from scipy.sparse.linalg import splu
 
 from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.solvers.mdp.kernels import Sparse, per_entry
@@ -30,8 +32,6 @@ def dense_values(chain: Sparse, reward: Floats) -> Floats:
 
 def sparse_values(chain: csr_array, reward: Floats, *, narrow: bool) -> Floats:
     """Sparse LU; NaN if it is singular. The order that suits a `narrow` chain stalls on a hub."""
-    from scipy.sparse.linalg import splu
-
     system = (eye_array(len(reward), format="csr") - chain).tocsc()
     try:
         factors = splu(
@@ -52,8 +52,8 @@ def banded_values(chain: Sparse, reward: Floats, position: Ints) -> Floats:
     offset = per_entry(chain, position) - column
     width, n_states = int(np.abs(offset).max(initial=0)), len(reward)
     cells = (offset + width) * n_states + column
-    band = np.bincount(cells, -chain.data, minlength=(2 * width + 1) * n_states)
-    band = band.astype(float, copy=False).reshape(-1, n_states)
+    flat = np.bincount(cells, -chain.data, minlength=(2 * width + 1) * n_states)
+    band = flat.astype(float, copy=False).reshape(-1, n_states)
     band[width] += 1
     moved = np.empty(n_states)
     moved[position] = reward
@@ -67,8 +67,6 @@ def narrow_positions(graph: csr_array, widest: float) -> Ints | None:
     The gap that Cuthill and McKee's order leaves is about 1 on a line, √n on a grid and n on a
     random graph.
     """
-    from scipy.sparse.csgraph import reverse_cuthill_mckee
-
     graph = graph + graph.T
     # A hub rules out a narrow band, and SciPy sorts its neighbours in quadratic time.
     if np.diff(graph.indptr).max() > 2 * widest + 1:

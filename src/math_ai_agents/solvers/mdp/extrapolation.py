@@ -8,7 +8,6 @@ fast the span b − a shrinks, and hardly at all on the discount.
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 
@@ -26,7 +25,7 @@ from math_ai_agents.solvers.mdp.error_bounds import attainable
 from math_ai_agents.solvers.mdp.evaluation import policy_rows
 from math_ai_agents.solvers.mdp.kernels import multiply_add
 
-Sweep: TypeAlias = Callable[[Floats], Floats]
+type Sweep = Callable[[Floats], Floats]
 
 SWEEPS_PER_CHECK = 4
 MOST_SWEEPS = 400

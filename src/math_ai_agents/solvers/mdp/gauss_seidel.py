@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.sparse import csr_array
+lazy from scipy.sparse.linalg import LinearOperator, bicgstab
 
 from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.solvers.budget import UNLIMITED, Budget
@@ -57,8 +58,6 @@ def krylov(
     Vorst, 1992) combines successive sweeps so that these cancel. It may break down or drift from
     the true residual, so it is checked and restarted. None means that it kept failing.
     """
-    from scipy.sparse.linalg import LinearOperator, bicgstab
-
     system = LinearOperator((len(values),) * 2, lambda x: x - sweep(chain, 0.0, x), dtype=float)
     residual = sweep(chain, reward, values) - values
     size = np.abs(residual).max()

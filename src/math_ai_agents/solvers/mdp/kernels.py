@@ -7,7 +7,7 @@ arithmetic on a small model, lets threads share one product, and gives a Gauss-S
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,7 @@ class CsrArrays(NamedTuple):
     indptr: NDArray[np.int32 | np.int64]
 
 
-Sparse: TypeAlias = CsrArrays | csr_array
+type Sparse = CsrArrays | csr_array
 
 
 def take_rows(matrix: Sparse, rows: Ints) -> CsrArrays:

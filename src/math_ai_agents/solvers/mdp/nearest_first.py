@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
+lazy from scipy.sparse.csgraph import dijkstra
 
 from math_ai_agents.models.arrays import Floats, Ints
 from math_ai_agents.models.mdp import MDP
@@ -86,8 +87,6 @@ def _spread(predecessors: csr_array, gain: Floats, discount: float, negligible: 
 
     In logarithms this is a shortest path, from an added state that leads to every gain.
     """
-    from scipy.sparse.csgraph import dijkstra
-
     n_states, top = len(gain), gain.max()
     sources = np.flatnonzero(gain > negligible)
     if not len(sources):

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
+lazy from scipy.sparse import csr_array, vstack
 
 from math_ai_agents.models.arrays import Floats, Ints, Matrix, dense
 from math_ai_agents.models.pomdp import POMDP
@@ -22,8 +23,6 @@ def compact(beliefs: Matrix) -> Matrix:
     n_rows, n_states = beliefs.shape
     if n_states <= FEW_STATES:
         return dense(beliefs)
-    from scipy.sparse import csr_array
-
     nonzero = np.count_nonzero(beliefs) if isinstance(beliefs, np.ndarray) else beliefs.nnz
     return dense(beliefs) if nonzero > _SPARSE_SHARE * n_rows * n_states else csr_array(beliefs)
 
@@ -33,8 +32,6 @@ def stacked(batches: list[Matrix]) -> Matrix:
         return batches[0]
     if all(isinstance(batch, np.ndarray) for batch in batches):
         return np.concatenate(cast(list[Floats], batches))
-    from scipy.sparse import csr_array, vstack
-
     return csr_array(vstack([csr_array(batch) for batch in batches], format="csr"))
 
 
@@ -59,13 +56,11 @@ class ByAction:
                 rows = actions == action
                 product[rows] = beliefs[rows] @ self.matrices[action]
             return product
-        from scipy.sparse import csr_array
-
         # Slide each row over to its action's part of the whole, and one product serves all.
         columns = beliefs.indices + (actions * beliefs.shape[1]).repeat(np.diff(beliefs.indptr))
         shape = len(actions), self.whole.shape[0]
-        moved: Matrix = csr_array((beliefs.data, columns, beliefs.indptr), shape) @ self.whole
-        return moved
+        slid = csr_array((beliefs.data, columns, beliefs.indptr), shape)
+        return cast(Matrix, slid @ self.whole)
 
 
 class BatchFilter:
@@ -108,8 +103,6 @@ def fingerprints(beliefs: Matrix) -> list[bytes]:
     """
     if beliefs.shape[1] <= FEW_STATES:
         return [row.tobytes() for row in _leading_digits(dense(beliefs))]
-    from scipy.sparse import csr_array
-
     rows = csr_array(beliefs)
     rows.sort_indices()
     entries = np.column_stack((rows.indices, _leading_digits(rows.data)))

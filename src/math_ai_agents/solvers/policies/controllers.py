@@ -42,7 +42,7 @@ class Controller:
 
     actions: Ints
     successors: Ints
-    beliefs: "Matrix | None" = None
+    beliefs: Matrix | None = None
     tied: Bools | None = None
 
     def __len__(self) -> int:

@@ -12,6 +12,8 @@ import numpy as np
 from math_ai_agents.models.arrays import Bools, Floats, Matrix
 from math_ai_agents.solvers.budget import Budget, blocks
 from math_ai_agents.solvers.policies.play_chain import BEYOND, PlayChain
+lazy from math_ai_agents.solvers.markov.chain_iteration import OutOfReachError
+lazy from math_ai_agents.solvers.markov.chains import Chain
 
 # Endless play is reported only if the histories that were not followed weigh less than this.
 NEGLIGIBLE = 1e-13
@@ -145,9 +147,6 @@ def _mean_and_spread(chain: PlayChain, discount: float) -> tuple[float, float]:
 
 def _drift(chain: PlayChain, trapped: Bools) -> float:
     """±∞ if rewards that never stop have a long-run average of one sign, and otherwise NaN."""
-    from math_ai_agents.solvers.markov.chain_iteration import OutOfReachError
-    from math_ai_agents.solvers.markov.chains import Chain
-
     places = np.flatnonzero(trapped)
     loops = Chain(chain.matrix(chain.chance)[places][:, places])
     try:

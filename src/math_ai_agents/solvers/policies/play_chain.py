@@ -8,11 +8,14 @@ Beliefs alone would give the mean return. The true state is needed for its sprea
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from math_ai_agents.models.arrays import Bools, Floats, Ints, Matrix
 from math_ai_agents.solvers.budget import LimitReached
 from math_ai_agents.solvers.policies.controllers import Controller
 from math_ai_agents.solvers.policies.play import Outcomes, Play
+lazy from math_ai_agents.solvers.mdp.evaluation import chain_values
+lazy from math_ai_agents.solvers.mdp.reachability import for_csgraph, steps_to
 
 MOST_EDGES = 4_000_000
 FEW_PAIRS = 200
@@ -56,8 +59,6 @@ class PlayChain:
         if size <= FEW_PAIRS:
             cells = np.bincount(rows * size + columns, weights, size * size)
             return np.asarray(cells, float).reshape(size, size)
-        from scipy.sparse import csr_array
-
         return csr_array((weights, (rows, columns)), shape=(size, size))
 
     def connected(self, marked: Bools, edges: Bools, *, backwards: bool = False) -> Bools:
@@ -69,8 +70,6 @@ class PlayChain:
             while count < (count := int(np.count_nonzero(marked))):
                 marked = graph.dot(marked) > 0
             return marked
-        from math_ai_agents.solvers.mdp.reachability import for_csgraph, steps_to
-
         graph.eliminate_zeros()
         return np.isfinite(steps_to(for_csgraph(graph), marked))
 
@@ -88,8 +87,6 @@ class PlayChain:
             except np.linalg.LinAlgError:
                 totals = rows * np.nan
         else:
-            from math_ai_agents.solvers.mdp.evaluation import chain_values
-
             matrix.eliminate_zeros()
             totals = np.array([chain_values(matrix, row) if row.any() else row for row in rows])
         steps = totals[-1, inside]

@@ -113,7 +113,7 @@ class _Believers:
         taken, parents, seen = np.unravel_index(histories, shape)
         predicted = self.bayes.predict(self.beliefs[parents], taken)
         self.beliefs = compact(self.bayes.update(predicted, taken, seen))
-        return rows
+        return np.asarray(rows)
 
 
 def _batch(
