@@ -1,6 +1,6 @@
 """Race `solve_discounted` against QuantEcon, mdpsolver and pymdptoolbox at an accuracy of 1e-6.
 
-    pip install -e ".[bench]"
+    pip install -e ".[bench]" MDPSOLVER  # a checkout of github.com/areenberg/MDPSolver
     python benchmarks/mdps.py --models random grid chain --states 100 10000 --discounts 0.99
 
 Each method runs in a forked process (so not on Windows), which is stopped once it cannot win.
