@@ -10,6 +10,7 @@ from types import ModuleType
 
 from math_ai_agents.cli.extras import require_extra
 from math_ai_agents.cli.parser import Command, Commands
+lazy from math_ai_agents.inputs.validation import import_jsonschema
 
 _SERVER_EXTENSIONS = ("assignment_list", "course_list", "validate_assignment", "formgrader")
 
@@ -80,7 +81,7 @@ def _run(name: str, arguments: Namespace) -> None:
     require_extra("grading", "nbgrader", "charset_normalizer", "latex2mathml")
     if "nbgrader" not in sys.modules:
         gc.disable()  # imports make many objects and no garbage
-        import_module("math_ai_agents.inputs.validation").import_jsonschema()
+        import_jsonschema()
         _import_nbgrader()
         gc.freeze()
         gc.enable()

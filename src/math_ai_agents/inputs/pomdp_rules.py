@@ -180,9 +180,7 @@ def expected_rewards(reward: Rules, transition: Entries, observation: Entries | 
 
     def look_up(rows: Ints, *further: NDArray[np.int32]) -> Floats:
         addresses = np.full((len(reward.shape), len(rows)), EVERY, dtype=np.int32)
-        addresses[:2] = np.divmod(rows, n_states)
-        for place, index in enumerate(further, 2):
-            addresses[place] = index
+        addresses[: 2 + len(further)] = np.stack((*np.divmod(rows, n_states), *further))
         return reward.values[reward.latest(addresses)]
 
     if not named[2:].any():
